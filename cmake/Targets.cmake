@@ -1,0 +1,29 @@
+# optnoise_sources(<target> [RECURSE] <folder>...) gives a target the .cc files of those folders and
+# the project's compiler settings. Each folder is one unit of a unity build, except for files that
+# Highway compiles once for each instruction set.
+function(optnoise_sources target)
+  cmake_parse_arguments(arg RECURSE "" "" ${ARGN})
+  set(glob GLOB)
+  if(arg_RECURSE)
+    set(glob GLOB_RECURSE)
+  endif()
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(${glob} sources CONFIGURE_DEPENDS ${patterns})
+  foreach(source ${sources})
+    file(STRINGS ${source} per_target REGEX "define HWY_TARGET_INCLUDE")
+    if(NOT per_target)
+      cmake_path(GET source PARENT_PATH folder)
+      file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${OPTNOISE_UNITY} UNITY_BUILD_MODE GROUP
+                        POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  # Error bounds count roundings, so the compiler may not fuse operations on its own.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
+                         -fno-semantic-interposition
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-psabi>
+                         $<$<BOOL:${OPTNOISE_WERROR}>:-Werror>)
+endfunction()

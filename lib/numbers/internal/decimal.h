@@ -1,0 +1,24 @@
+// The grammar of a decimal number: [sign] digits [. digits] [e [sign] digits].
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string_view>
+
+#include "optnoise/lib/numbers/rational.h"
+
+namespace optnoise {
+
+// The number is (whole and fraction, read as one integer) * 10^exponent.
+struct DecimalParts {
+  bool negative = false;
+  std::string_view whole;
+  std::string_view fraction;
+  int exponent = 0;
+};
+
+absl::StatusOr<DecimalParts> SplitDecimal(std::string_view text);
+Rational ToRational(const DecimalParts& parts);
+Rational PowerOfTen(int exponent);
+
+}  // namespace optnoise

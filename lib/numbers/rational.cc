@@ -1,0 +1,79 @@
+#include "optnoise/lib/numbers/rational.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/decimal.h"
+#include "optnoise/lib/support/status.h"
+
+#ifdef OPTNOISE_UNSAFE_MATH
+#error "optnoise's error bounds need IEEE arithmetic: build it without -ffast-math or its parts"
+#endif
+
+namespace optnoise {
+namespace {
+
+constexpr int kFractionBits = 52;
+constexpr int kLeastExponent = -1074;  // Of the last place of a subnormal.
+constexpr uint64_t kInfinityBits = uint64_t{0x7ff} << kFractionBits;
+
+}  // namespace
+
+Rational ToRational(double value) {
+  const auto bits = std::bit_cast<uint64_t>(value);
+  const int biased = static_cast<int>((bits & kInfinityBits) >> kFractionBits);
+  const uint64_t hidden = uint64_t{1} << kFractionBits;
+  const BigInt digits = (bits & (hidden - 1)) | (biased > 0 ? hidden : 0);
+  const int exponent = std::max(biased - 1, 0) + kLeastExponent;
+  const Rational size =
+      exponent < 0 ? Rational(digits, BigInt(1) << -exponent) : Rational(digits << exponent);
+  return std::signbit(value) ? -size : size;
+}
+
+// Boost's conversion has no direction, and MPFR's depends on the host's flush-to-zero setting.
+double ToDouble(const Rational& value, Rounding rounding) {
+  if (value == 0) return 0;
+  const bool negative = value < 0;
+  const bool away = rounding == (negative ? Rounding::kDown : Rounding::kUp);
+  BigInt top = abs(numerator(value));
+  BigInt bottom = denominator(value);
+  int leading = static_cast<int>(msb(top)) - static_cast<int>(msb(bottom));
+  if (leading >= 0 ? top < (bottom << leading) : (top << -leading) < bottom) --leading;
+  const int last_place = std::max(leading - kFractionBits, kLeastExponent);
+  (last_place < 0 ? top : bottom) <<= std::abs(last_place);
+  BigInt digits;
+  BigInt rest;
+  divide_qr(top, bottom, digits, rest);
+  // Consecutive doubles have consecutive bit patterns, so a carry runs into the exponent.
+  const auto biased = static_cast<uint64_t>(std::min(last_place - kLeastExponent, 0x7ff));
+  uint64_t bits = (biased << kFractionBits) + digits.convert_to<uint64_t>();
+  if (rounding == Rounding::kNearest) {
+    rest *= 2;
+    bits += rest > bottom || (rest == bottom && bits % 2 == 1) ? 1 : 0;
+  } else if (away && rest != 0) {
+    ++bits;
+  }
+  bits = std::min(bits, away || rounding == Rounding::kNearest ? kInfinityBits : kInfinityBits - 1);
+  return std::bit_cast<double>(bits | (negative ? uint64_t{1} << 63 : 0));
+}
+
+absl::StatusOr<Rational> ParseRational(std::string_view text) {
+  const size_t slash = text.find('/');
+  OPTNOISE_ASSIGN_OR_RETURN(const DecimalParts top, SplitDecimal(text.substr(0, slash)));
+  if (slash == std::string_view::npos) return ToRational(top);
+  OPTNOISE_ASSIGN_OR_RETURN(const DecimalParts bottom, SplitDecimal(text.substr(slash + 1)));
+  const Rational divisor = ToRational(bottom);
+  if (divisor == 0) return Invalid("a fraction cannot divide by zero");
+  return ToRational(top) / divisor;
+}
+
+absl::StatusOr<double> ParseDouble(std::string_view text, Rounding rounding) {
+  OPTNOISE_ASSIGN_OR_RETURN(const Rational exact, ParseRational(text));
+  if (std::isinf(ToDouble(abs(exact), Rounding::kUp))) return Invalid("too large for a double");
+  return ToDouble(exact, rounding);
+}
+
+}  // namespace optnoise

@@ -1,0 +1,4 @@
+// The whole public interface of optnoise.
+#pragma once
+
+#include "optnoise/lib/numbers/exact_value.h"

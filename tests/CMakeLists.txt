@@ -1,0 +1,15 @@
+find_package(GTest CONFIG REQUIRED)
+
+# One test program for each folder that holds *_test.cc files: tests/lib/noise is test_lib_noise.
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
+list(TRANSFORM files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  string(MAKE_C_IDENTIFIER test_${folder} name)
+  add_executable(${name})
+  optnoise_sources(${name} ${folder})
+  target_compile_options(${name} PRIVATE -O1)  # Tests spend longer compiling than running.
+  target_link_libraries(${name} PRIVATE optnoise ${OPTNOISE_PRIVATE_LIBRARIES} GTest::gmock_main
+                        $<TARGET_NAME_IF_EXISTS:optnoise_tools>)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
