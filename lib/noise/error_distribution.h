@@ -1,0 +1,50 @@
+// The error of one released value: noise, then rounding to the output's grid.
+//
+// For integers on a grid of 1, every figure is that of the whole numbers drawn. Otherwise the grid
+// is about 2^-20 of the noise, and the figures are those of the noise, with error bars widened to
+// cover the grid. They leave out the spacing of doubles, which is coarser for a value over 2^32
+// times the noise, and saturation at the ends of the type.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "optnoise/lib/sampling/grid.h"
+
+namespace optnoise {
+
+class Noise;
+
+class ErrorDistribution {
+ public:
+  // The error of `scale` times the noise.
+  ErrorDistribution(std::shared_ptr<const Noise> noise, bool integer, double scale = 1);
+
+  double Density(double error) const;  // For integers, the chance of exactly this error.
+  double Cdf(double error) const;
+  double Quantile(double probability) const;  // NaN outside [0, 1].
+  double Tail(double size) const;             // P(|error| > size)
+  double Variance() const;
+  double MeanAbsoluteError() const;
+  // A bound that |error| keeps with at least this confidence, for `values` values at once. NaN if
+  // the confidence is outside [0, 1] or there are no values.
+  double ErrorBar(double confidence = 0.95, int64_t values = 1) const;
+  double HardBound() const;  // No error is larger. Infinite unless the noise is truncated.
+
+  const Noise& noise() const { return *noise_; }
+  const Grid& grid() const { return grid_; }
+  double scale() const { return scale_; }
+  bool integer() const { return integer_; }
+  bool on_whole_numbers() const { return integer_ && grid_.exponent == 0; }
+
+ private:
+  double SizeWithTail(double tail) const;
+  double WholeMoment(int power) const;
+
+  std::shared_ptr<const Noise> noise_;
+  bool integer_;
+  double scale_;
+  Grid grid_;
+};
+
+}  // namespace optnoise
