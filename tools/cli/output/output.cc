@@ -1,0 +1,42 @@
+#include "optnoise/tools/cli/output/output.h"
+
+#include "optnoise/lib/support/status.h"
+
+namespace optnoise::cli {
+
+Options OutputOptions() {
+  return {{"-o,--output", "FILE", "Write here instead of to standard output", Option::kWritten}};
+}
+
+absl::StatusOr<Output> Output::Open(const Arguments& arguments, std::string_view option) {
+  OPTNOISE_ASSIGN_OR_RETURN(Destination destination,
+                            Destination::Open(arguments.Text(option, "-"), arguments.inputs()));
+  return Output(std::move(destination));
+}
+
+void Output::Write(std::string_view text) {
+  if (status_.ok()) status_ = released_ ? destination_.Write(text) : staged_.Write(text);
+}
+
+absl::Status Output::SendStaged() {
+  OPTNOISE_RETURN_IF_ERROR(destination_.Reserve(staged_.size()));
+  if (hook_) OPTNOISE_RETURN_IF_ERROR(hook_());
+  std::string block(size_t{1} << 18, '\0');
+  while (true) {
+    OPTNOISE_ASSIGN_OR_RETURN(const size_t count, staged_.Read(block.data(), block.size()));
+    if (count == 0) return absl::OkStatus();
+    OPTNOISE_RETURN_IF_ERROR(destination_.Write({block.data(), count}));
+  }
+}
+
+absl::Status Output::Release() {
+  if (status_.ok() && !std::exchange(released_, true)) status_ = SendStaged();
+  return status_;
+}
+
+absl::Status Output::Commit() {
+  OPTNOISE_RETURN_IF_ERROR(Release());
+  return destination_.Finish();
+}
+
+}  // namespace optnoise::cli

@@ -1,0 +1,54 @@
+// A command's result, held back until it is complete.
+//
+//   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));  // Before the long work.
+//   output.BeforeRelease([&] { return ledger.Charge(cost); });
+//   output.Write(text);
+//   return output.Commit();
+//
+// An output that is dropped without Commit leaves nothing behind.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "optnoise/tools/cli/arguments/arguments.h"
+#include "optnoise/tools/cli/files/destination.h"
+#include "optnoise/tools/cli/files/spool.h"
+
+namespace optnoise::cli {
+
+Options OutputOptions();  // -o
+
+class Output {
+ public:
+  // The file that `option` names, or else standard output. It may not be one that is read.
+  static absl::StatusOr<Output> Open(const Arguments& arguments,
+                                     std::string_view option = "--output");
+
+  // Runs once, before any readable byte of the result leaves memory. If it fails, none does.
+  void BeforeRelease(std::function<absl::Status()> hook) { hook_ = std::move(hook); }
+
+  // A failure is kept, and returned by status() and Commit().
+  void Write(std::string_view text);
+  const absl::Status& status() const { return status_; }
+
+  // Optional, for a long result once every check has passed: runs the hook, and lets later writes
+  // through without staging. A file still appears only at Commit.
+  absl::Status Release();
+  absl::Status Commit();
+
+ private:
+  explicit Output(Destination destination) : destination_(std::move(destination)) {}
+  absl::Status SendStaged();
+
+  Destination destination_;
+  Spool staged_;
+  std::function<absl::Status()> hook_;
+  bool released_ = false;
+  absl::Status status_;
+};
+
+}  // namespace optnoise::cli

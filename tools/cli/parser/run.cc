@@ -1,0 +1,120 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "optnoise/tools/cli/run.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <exception>
+#include <iostream>
+#include <sstream>
+
+#include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/arguments/arguments.h"
+
+namespace optnoise::cli {
+namespace {
+
+constexpr size_t kHelpWidth = 96;
+constexpr size_t kHelpIndent = 34;
+
+std::string Wrap(const std::string& text, size_t width) {
+  std::string wrapped = text;
+  size_t line_start = 0;
+  size_t last_space = 0;
+  for (size_t i = 0; i < wrapped.size(); ++i) {
+    if (wrapped[i] == '\n') line_start = i + 1;
+    if (wrapped[i] == ' ') last_space = i;
+    if (i >= line_start + width && last_space > line_start) {
+      wrapped[last_space] = '\n';
+      line_start = last_space + 1;
+    }
+  }
+  return wrapped;
+}
+
+void Declare(const Option& option, CLI::App& app) {
+  const std::string help = Wrap(option.help, kHelpWidth - kHelpIndent);
+  if (option.value.empty()) {
+    app.add_flag(option.name, help)->disable_flag_override();
+    return;
+  }
+  CLI::Option* declared = app.add_option(option.name, CLI::callback_t(), help);
+  declared->type_name(option.value)->required((option.traits & Option::kRequired) != 0);
+  if ((option.traits & Option::kRepeated) == 0) return;
+  declared->take_all();
+  if (!option.name.starts_with('-')) declared->expected(1, -1)->allow_extra_args();
+}
+
+void Declare(const Command& command, CLI::App& app) {
+  std::string footer = command.details.empty() ? "" : Wrap(command.details, kHelpWidth) + "\n\n";
+  if (!command.examples.empty()) footer += command.examples.size() > 1 ? "Examples:" : "Example:";
+  for (const std::string& example : command.examples) footer += "\n  " + example;
+  app.footer(footer);
+  app.require_subcommand(0, 1);
+  for (const Option& option : command.options) Declare(option, app);
+  for (const Command& inner : command.subcommands) {
+    Declare(inner, *app.add_subcommand(inner.name, inner.summary)->group("Commands"));
+  }
+}
+
+absl::Status Dispatch(const Command& command, const CLI::App& app) {
+  for (const Command& inner : command.subcommands) {
+    const CLI::App& chosen = *app.get_subcommand(inner.name);
+    if (chosen.parsed()) return Dispatch(inner, chosen);
+  }
+  if (command.run == nullptr) return Invalid("name a command\n\n", app.help());
+  Arguments arguments;
+  for (const Option& option : command.options) {
+    const std::string name = option.name.substr(0, option.name.find(','));
+    arguments.Set(option, app.get_option(name)->results());
+  }
+  if (std::count(arguments.inputs().begin(), arguments.inputs().end(), "-") > 1) {
+    return Invalid("only one file can come from standard input");
+  }
+  return command.run(arguments);
+}
+
+absl::Status ParseAndRun(int argc, const char* const* argv) {
+  const Command root = {
+      .name = "optnoise",
+      .summary = "Differential privacy with the least noise, sampled exactly",
+      .details =
+          "'optnoise COMMAND --help' explains a command. The exit status is 0 when done, 2 for bad "
+          "arguments or input, 3 when the budget refuses, and 1 otherwise.",
+      .examples = {"optnoise compare --epsilon 1,4,10"},
+      .subcommands = AllCommands()};
+  CLI::App app(root.summary, root.name);
+  app.get_formatter()->column_width(kHelpIndent);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->label("REQUIRED", "(required)");
+  app.set_version_flag("--version", "optnoise " OPTNOISE_VERSION);
+  Declare(root, app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return absl::OkStatus();
+  } catch (const CLI::ParseError& error) {
+    return Invalid(error.what(), " (see --help)");
+  }
+  return Dispatch(root, app);
+}
+
+}  // namespace
+
+int Run(int argc, const char* const* argv) {
+  absl::Status status;
+  try {
+    status = ParseAndRun(argc, argv);
+  } catch (const std::bad_alloc&) {
+    status = absl::InternalError("out of memory");
+  } catch (const std::exception& error) {
+    status = absl::InternalError(error.what());
+  }
+  std::cout.flush();
+  if (status.ok()) return 0;
+  std::cerr << "optnoise: " << status.message() << '\n';
+  if (absl::IsInvalidArgument(status)) return 2;
+  return absl::IsResourceExhausted(status) ? 3 : 1;
+}
+
+}  // namespace optnoise::cli

@@ -1,0 +1,80 @@
+#include "optnoise/tools/cli/tables/csv_writer.h"
+
+#include <fmt/compile.h>
+
+#include <array>
+
+#include "optnoise/tools/cli/tables/number_cell.h"
+
+namespace optnoise::cli {
+namespace {
+
+constexpr size_t kWriteBlockBytes = 1 << 18;
+
+// Semicolons and tabs are quoted too: a spreadsheet that splits there would start a new cell.
+constexpr auto kNeedsQuotes = [] {
+  std::array<bool, 256> table{};
+  for (const unsigned char byte : {',', ';', '\t', '"', '\r', '\n'}) table[byte] = true;
+  return table;
+}();
+
+bool RunsAsFormula(std::string_view text) {
+  if (text[0] > '@' || (text[0] >= '0' && text[0] <= '9')) return false;
+  if (text[0] == '\t' || text[0] == '\r') return true;
+  const size_t start = text.find_first_not_of(" \t\r\n");
+  if (start == std::string_view::npos) return false;
+  if (text[start] == '=' || text[start] == '@') return true;
+  if ((text[start] != '-' && text[start] != '+') || text.size() == 1) return false;
+  std::string scratch;
+  const NumberKind kind = ReadNumberCell(text, DecimalMark::kEither, scratch).kind;
+  return kind != NumberKind::kNumber && kind != NumberKind::kAmbiguous;
+}
+
+}  // namespace
+
+void AppendCsvText(std::string_view text, std::string& out) {
+  if (text.empty()) return;
+  bool quoted = text.front() == ' ' || text.back() == ' ';
+  for (const unsigned char byte : text) quoted |= kNeedsQuotes[byte];
+  if (quoted) out += '"';
+  if (RunsAsFormula(text)) out += '\'';
+  if (!quoted) {
+    out += text;
+    return;
+  }
+  for (const char byte : text) {
+    if (byte == '"') out += '"';
+    out += byte;
+  }
+  out += '"';
+}
+
+char* WriteNumber(double value, char* out) { return fmt::format_to(out, FMT_COMPILE("{}"), value); }
+char* WriteNumber(int64_t value, char* out) {
+  return fmt::format_to(out, FMT_COMPILE("{}"), value);
+}
+
+CsvWriter& CsvWriter::Text(std::string_view text) {
+  StartCell();
+  AppendCsvText(text, buffer_);
+  return *this;
+}
+
+void CsvWriter::EndRow() {
+  if (buffer_.size() == row_start_) buffer_ += "\"\"";  // Readers skip an empty line.
+  buffer_ += '\n';
+  in_row_ = false;
+  if (buffer_.size() >= kWriteBlockBytes) {
+    output_.Write(buffer_);
+    buffer_.clear();
+  }
+  row_start_ = buffer_.size();
+}
+
+absl::Status CsvWriter::Commit() {
+  output_.Write(buffer_);
+  buffer_.clear();
+  return output_.Commit();
+}
+
+}  // namespace optnoise::cli
