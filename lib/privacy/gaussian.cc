@@ -1,0 +1,116 @@
+// With h = mu / 2, c = epsilon / mu and a = c - h (Balle and Wang 2018, Theorem 8),
+//
+//   delta = Phi(-a) - e^epsilon Phi(-a - mu) = phi(a) (R(c - h) - R(c + h)),
+//
+// where R is Mills' ratio. The second form neither overflows nor underflows in logarithms.
+#include "optnoise/lib/privacy/gaussian.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/privacy/parameters.h"
+#include "optnoise/lib/support/status.h"
+
+namespace optnoise {
+namespace {
+
+// Relative error of MillsRatio, four times over. Below 5 it is that of erfc and exp (a few units
+// of 2^-53) plus 2 x^2 units from their arguments. The continued fraction adds positive terms only,
+// and its remainder is below 2^-60.
+constexpr double kMillsError = 0x1p-45;
+constexpr double kLogRootTwoPi = 0.91893853320467274178;
+
+double MillsRatio(double x) {
+  if (x < 5) {
+    return std::erfc(x / std::numbers::sqrt2) * std::exp(x * x / 2) *
+           std::sqrt(std::numbers::pi / 2);
+  }
+  double tail = 0;
+  for (int n = x < 10 ? 32 : 16; n > 0; --n) tail = n / (x + tail);
+  return 1 / (x + tail);
+}
+
+// (R(c - h) - R(c + h)) / 2h as the sum over odd n of M_n h^(n-1) / n!, where M_0 = R(c),
+// M_1 = 1 - c R(c) and M_(n+1) = n M_(n-1) - c M_n. For h <= 1/4 and c h <= 1 the terms past n = 21
+// are below 2^-60 of the first, and an error e R(c) in M_0 moves the sum by under 2 e.
+double MillsSlope(double c, double h) {
+  double even = MillsRatio(c);
+  double odd = 1 - c * even;
+  double weight = 1;
+  double sum = odd;
+  for (int n = 1; n < 21; n += 2) {
+    even = n * even - c * odd;
+    odd = (n + 1) * odd - c * even;
+    weight *= h * h / ((n + 1) * (n + 2));
+    sum += weight * odd;
+  }
+  return sum;
+}
+
+}  // namespace
+
+Bounds GaussianLogDelta(double mu, double epsilon) {
+  const double h = mu / 2;
+  const double c = epsilon / mu;
+  const double a = c - h;
+  // The computed a is within 2^-52 (c + h), and each logarithm below has slope under |a| + 2 in it.
+  const double shift_error = 0x1p-50 * (c + h + 1) * (std::abs(a) + 2);
+  if (shift_error > 0.1 && a < 40 + 0x1p-50 * c) return {-kInfinity, 0};
+  if (a > 40) return {-kInfinity, -790};  // Below every positive double.
+  const double log_density = -a * a / 2 - kLogRootTwoPi;
+  if (a < -1) {
+    const double rest = std::exp(log_density) * (MillsRatio(-a) + MillsRatio(c + h));  // 1 - delta
+    const double error = rest * (kMillsError + 2 * shift_error) + 1e-300;
+    return {std::log1p(-(rest + error)), std::log1p(-std::max(rest - error, 0.0))};
+  }
+  double log_difference = 0;
+  double cancellation = 0;
+  if (h <= 0.25 && epsilon <= 2) {
+    const double slope = MillsSlope(c, h);
+    log_difference = std::log(mu) + std::log(slope);
+    cancellation = 2 / slope;
+  } else {
+    const double near = MillsRatio(a);
+    const double difference = near - MillsRatio(c + h);
+    log_difference = std::log(difference);
+    cancellation = 2 * near / difference;
+  }
+  const double error =
+      kMillsError * cancellation + shift_error + 0x1p-50 * std::abs(log_difference);
+  const double value = log_density + log_difference;
+  return {value - error, std::min(value + error, 0.0)};
+}
+
+absl::StatusOr<double> GaussianMuFor(double epsilon, double delta) {
+  const DefaultFloatingPoint environment;
+  // Shares of a total may lie below the least epsilon of a request.
+  if (!(epsilon > 0 && epsilon < kLeastEpsilon)) OPTNOISE_RETURN_IF_ERROR(CheckEpsilon(epsilon));
+  OPTNOISE_RETURN_IF_ERROR(CheckDelta(delta));
+  if (delta == 0) return Invalid("Gaussian noise needs a delta above 0");
+  const double target = std::log(delta) * (1 + 0x1p-51);
+
+  // Newton's method on log delta against log mu, from below; d delta / d mu is phi(a).
+  const double tail = std::sqrt(-2 * target);
+  double mu = std::max(2 * epsilon / (std::sqrt(tail * tail + 2 * epsilon) + tail), 2.5 * delta);
+  for (int round = 0; round < 100; ++round) {
+    const double value = GaussianLogDelta(mu, epsilon).upper;
+    const double a = epsilon / mu - mu / 2;
+    const double slope = std::exp(std::log(mu) - a * a / 2 - kLogRootTwoPi - value);
+    // Near delta = 1 the logarithm flattens, and its own logarithm is the straighter curve.
+    const double gap = value > -0.5 ? value * std::log(target / value) : target - value;
+    const double step = std::clamp(gap / slope, -1.0, 1.0);
+    mu *= std::exp(step);
+    if (std::abs(step) < 1e-9) break;
+  }
+
+  // The solver only proposes.
+  for (int place = -50; place < 0; ++place) {
+    mu -= std::ldexp(mu, place);
+    if (GaussianLogDelta(mu, epsilon).upper <= target) return mu;
+  }
+  return absl::InternalError("no Gaussian noise could be certified");
+}
+
+}  // namespace optnoise
