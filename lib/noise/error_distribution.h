@@ -39,7 +39,8 @@ class ErrorDistribution {
 
  private:
   double SizeWithTail(double tail) const;
-  double WholeMoment(int power) const;
+  double Moment(int power) const;
+  double WithRounding(double size) const;
 
   std::shared_ptr<const Noise> noise_;
   bool integer_;

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <vector>
 
+#include "optnoise/lib/support/internal/per_thread.h"
+
 namespace optnoise {
 namespace {
 
@@ -34,9 +36,15 @@ class GmpInteger {
   mpz_t value_;
 };
 
+// MPFR keeps constants for each thread, and leaks them unless told that the thread has ended.
+struct MpfrCacheOwner {
+  ~MpfrCacheOwner() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+};
+
 }  // namespace
 
 Interval::Interval(Unset, Precision precision) {
+  PerThread<MpfrCacheOwner>();
   mpfi_init2(value_, std::max(precision, kLeastPrecision));
 }
 
@@ -102,6 +110,11 @@ Interval Floor(const Interval& a) {
   mpfr_floor(&ends.value_->right, &a.value_->right);
   mpfi_interv_fr(result.value_, &ends.value_->left, &ends.value_->right);
   return result;
+}
+
+Interval Ldexp(Interval a, int exponent) {
+  mpfi_mul_2si(a.value_, a.value_, exponent);
+  return a;
 }
 
 Interval IfBelow(const Interval& a, const Interval& b, const Interval& yes, const Interval& no) {

@@ -56,6 +56,7 @@ class Interval {
   friend Interval Sin(const Interval& a) { return Apply(mpfi_sin, a); }
   friend Interval Cos(const Interval& a) { return Apply(mpfi_cos, a); }
   friend Interval Floor(const Interval& a);
+  friend Interval Ldexp(Interval a, int exponent);  // a * 2^exponent
   // The smallest enclosure of both.
   friend Interval Hull(const Interval& a, const Interval& b) { return Apply(mpfi_union, a, b); }
   // a < b ? yes : no.

@@ -1,0 +1,66 @@
+// Computes round_to_grid(value + T(U)) exactly, for ideal uniform reals U.
+//
+// The SIMD filter encloses T from the first 64 bits of each uniform. Where the enclosure lies in
+// one cell, that cell is the answer whatever the further bits are; elsewhere the fallback draws
+// them. Rounding is post-processing, so the real-valued mechanism's guarantee holds unchanged.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/types/span.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "optnoise/lib/numbers/exact_value.h"
+#include "optnoise/lib/random/bit_source.h"
+#include "optnoise/lib/sampling/grid.h"
+#include "optnoise/lib/sampling/internal/transform.h"
+
+namespace optnoise {
+
+class VariateBlock;
+
+// Where one value's noise lands: `multiplier` times T's output is the noise in cells of `grid`.
+struct Placement {
+  Grid grid = {};
+  double multiplier = 1;
+};
+
+// Immutable and safe to share between threads.
+class Sampler {
+ public:
+  // Grids of reals have exponents within this, so that no sure cell overflows or is subnormal.
+  static constexpr int kMostGridExponent = 900;
+
+  // Values take the placements in turn, starting again with each call.
+  explicit Sampler(Transform transform, std::vector<Placement> placements = {{}});
+
+  // Values take T's outputs in order. If those depend on each other, every call must take whole
+  // draws. With `insecure_bits` unset, the bits are the thread's secure ones.
+  //
+  // A value that is not finite or a lack of entropy leaves all values untouched. Should the bits
+  // fail midway, which a keyed cipher does not, all become 0: none is left half released.
+  absl::Status AddNoise(absl::Span<double> values, BitSource* insecure_bits = nullptr) const;
+  absl::Status AddNoise(absl::Span<int64_t> values, BitSource* insecure_bits = nullptr) const;
+  absl::Status AddNoise(absl::Span<const ExactValue> values, absl::Span<double> noisy,
+                        BitSource* insecure_bits = nullptr) const;
+
+ private:
+  template <class T>
+  absl::Status Run(absl::Span<T> values, const ExactValue* exact, BitSource* insecure_bits) const;
+  template <class T>
+  absl::Status Draw(absl::Span<T> values, const ExactValue* exact, VariateBlock& block,
+                    BitSource& bits) const;
+  template <class T>
+  absl::Status Place(absl::Span<T> values, const ExactValue* exact, Placement placement,
+                     VariateBlock& block, BitSource& bits) const;
+  template <class T>
+  bool TryFromBlock(absl::Span<T> values) const;
+
+  uint64_t identity_;
+  Transform transform_;
+  std::vector<Enclosure> constants_;
+  std::vector<Placement> placements_;
+};
+
+}  // namespace optnoise
