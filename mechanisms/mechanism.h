@@ -79,7 +79,8 @@ class Mechanism {
   std::shared_ptr<const State> state_;
 };
 
-// One release that is too large to hold at once. It refuses values past the dimension.
+// One release that is too large to hold at once. It refuses values past the dimension, and a part
+// that fails still counts.
 template <Releasable T>
 class ReleaseInParts {
  public:
@@ -92,10 +93,10 @@ class ReleaseInParts {
   absl::Status AddNoise(absl::Span<const ExactValue> part, absl::Span<T> noisy);
 
  private:
-  absl::Status CheckPart(size_t size) const;
+  absl::Status Take(size_t size);
 
   Mechanism<T> mechanism_;
-  int64_t released_ = 0;
+  size_t released_ = 0;
 };
 
 template <Releasable T = double>

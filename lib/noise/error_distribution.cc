@@ -17,7 +17,7 @@ ErrorDistribution::ErrorDistribution(std::shared_ptr<const Noise> noise, bool in
     : noise_(std::move(noise)),
       integer_(integer),
       scale_(scale),
-      grid_((integer ? Grid::ForIntegers : Grid::ForReals)(noise_->TypicalSize() * scale)) {}
+      grid_(Grid::For(integer, noise_->TypicalSize() * scale)) {}
 
 double ErrorDistribution::Density(double error) const {
   const double size = std::abs(error);

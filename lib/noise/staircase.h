@@ -30,6 +30,7 @@ class StaircaseNoise final : public Noise {
   Transform InCells(Grid grid) const override;
 
   double gamma() const { return gamma_; }
+  double width() const { return inner_edge_ + 0.5; }  // If discrete.
   // The exact gamma may be a fraction. This is on the side of it that leaks more: toward 1/2.
   double GammaForAccounting() const;
 

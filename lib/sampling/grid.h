@@ -16,6 +16,9 @@ struct Grid {
   static Grid ForIntegers(double typical_size) {
     return {std::clamp(ForReals(typical_size).exponent, 0, 62)};
   }
+  static Grid For(bool integers, double typical_size) {
+    return integers ? ForIntegers(typical_size) : ForReals(typical_size);
+  }
   double spacing() const { return std::ldexp(1.0, exponent); }
 
   int exponent = 0;

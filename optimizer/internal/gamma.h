@@ -1,0 +1,24 @@
+// The staircase's shape for a loss. Every gamma is equally private.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <optional>
+
+#include "optnoise/optimizer/loss.h"
+
+namespace optnoise {
+
+// For real, untruncated noise on one value.
+std::optional<double> ClosedFormGamma(double epsilon, double step, const Loss& loss);
+
+// The gamma in (0, 1] with the least loss, to a relative `tolerance`.
+double SearchGamma(double epsilon, absl::FunctionRef<double(double)> loss_at, double tolerance);
+
+// The width in [1, step] with the least loss for the discrete staircase, given the real optimum.
+double SearchWidth(double step, double gamma, absl::FunctionRef<double(double)> loss_at);
+
+// The width whose edge is nearest to gamma.
+double NearestWidth(double step, double gamma);
+
+}  // namespace optnoise

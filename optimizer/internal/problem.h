@@ -1,0 +1,46 @@
+// A request that has been checked and put in its simplest form.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "optnoise/lib/privacy/guarantee.h"
+#include "optnoise/optimizer/request.h"
+
+namespace optnoise {
+
+struct Problem {
+  static absl::StatusOr<Problem> From(const Request& request, ValueType type);
+
+  // How many values one person changes, if the sensitivity says so. Otherwise an error that
+  // explains why `family`, which spends its epsilon on every value that moves, cannot serve.
+  absl::StatusOr<int64_t> ValuesChanged(std::string_view family) const;
+  // The sensitivity in each norm, rounded up. L1 of an L2 sensitivity needs the dimension.
+  absl::StatusOr<double> L1Bound() const;
+  double L2Bound() const;
+
+  // What each of `uses` uses in every release may spend, rounded down.
+  struct Share {
+    double epsilon;
+    double delta_used;  // By all releases together.
+  };
+  double EvenShare(double total, int64_t uses) const;
+  // An even share, or more where a delta lets the accountant compose several releases.
+  absl::StatusOr<Share> ShareEpsilon(int64_t uses,
+                                     const std::function<Guarantee(double)>& one_use) const;
+
+  double epsilon;
+  double delta;
+  // With a dimension of 1 it is OneValue. For whole numbers, its bound is whole unless in L2.
+  Sensitivity sensitivity;
+  Loss loss;
+  std::optional<int64_t> dimension;
+  int64_t releases;
+  std::optional<double> gamma;  // In (0, 1].
+  bool whole;                   // The noise is rounded to whole numbers.
+};
+
+}  // namespace optnoise

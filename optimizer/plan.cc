@@ -1,0 +1,110 @@
+#include "optnoise/optimizer/plan.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "optnoise/lib/support/status.h"
+#include "optnoise/optimizer/internal/expected_loss.h"
+#include "optnoise/optimizer/internal/families.h"
+
+namespace optnoise {
+namespace {
+
+struct Form {
+  std::string_view name;
+  std::string_view family;  // Asking for this gives the best of its forms.
+  absl::StatusOr<Choice> (*choose)(const Problem&);
+};
+
+// On a tie the earlier one wins, so the simplest come first.
+constexpr std::array kForms = {
+    Form{Family::kLaplace, Family::kLaplace, ChooseLaplace},
+    Form{Family::kStaircase, Family::kStaircase, ChooseStaircase},
+    Form{Family::kGaussian, Family::kGaussian, ChooseGaussian},
+    Form{"joint-staircase", Family::kStaircase, ChooseJointStaircase},
+    Form{"k-norm", Family::kStaircase, ChooseKNorm},
+    Form{Family::kTruncatedLaplace, Family::kTruncatedLaplace, ChooseTruncatedLaplace},
+    Form{"truncated-staircase", Family::kStaircase, ChooseTruncatedStaircase},
+};
+
+absl::StatusOr<NoisePlan> PlanForm(const Form& form, const Problem& problem, const Request& request,
+                                   ValueType type) {
+  OPTNOISE_ASSIGN_OR_RETURN(Choice choice, form.choose(problem));
+  const double loss = ExpectedLoss(*choice.noise, problem.loss, problem.whole);
+  if (!std::isfinite(loss)) {
+    return Invalid("the mean of the loss diverges, overflows or is not a number under ", form.name,
+                   " noise");
+  }
+  NoisePlan plan = {std::string(form.name),
+                    request,
+                    type,
+                    std::move(choice.noise),
+                    problem.epsilon,
+                    choice.delta_used,
+                    std::move(choice.guarantee),
+                    loss,
+                    std::move(choice.parameters)};
+  plan.request.dimension = problem.dimension;
+  return plan;
+}
+
+// Variance breaks ties, which are common for a quantile of whole numbers.
+bool Beats(const NoisePlan& challenger, const NoisePlan& holder) {
+  constexpr double kTie = 1e-10;
+  const double margin = kTie * std::abs(holder.expected_loss);
+  if (std::abs(challenger.expected_loss - holder.expected_loss) > margin) {
+    return challenger.expected_loss < holder.expected_loss;
+  }
+  return challenger.error().Variance() < holder.error().Variance() * (1 - kTie);
+}
+
+}  // namespace
+
+std::vector<std::string_view> FamilyNames() {
+  std::vector<std::string_view> names = {Family::kBest};
+  for (const Form& form : kForms) names.push_back(form.name);
+  return names;
+}
+
+std::optional<double> NoisePlan::parameter(std::string_view name) const {
+  for (const auto& [key, value] : parameters) {
+    if (key == name) return value;
+  }
+  return std::nullopt;
+}
+
+ErrorDistribution NoisePlan::error(size_t index) const {
+  const std::vector<double>& scales = request.scales;
+  return {noise, type == ValueType::kInteger, scales.empty() ? 1 : scales[index % scales.size()]};
+}
+
+absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& request,
+                                    ValueType type) {
+  const DefaultFloatingPoint environment;
+  OPTNOISE_ASSIGN_OR_RETURN(const Problem problem, Problem::From(request, type));
+  std::optional<absl::StatusOr<NoisePlan>> best;
+  for (const Form& form : kForms) {
+    if (family != Family::kBest && family != form.family && family != form.name) continue;
+    absl::StatusOr<NoisePlan> plan = PlanForm(form, problem, request, type);
+    if (!best || (plan.ok() && (!best->ok() || Beats(*plan, **best)))) best = std::move(plan);
+  }
+  if (!best) return Invalid("unknown mechanism '", family, "'");
+  if (best->ok() && request.gamma && family != Family::kBest && !(*best)->parameter("gamma")) {
+    return Invalid("gamma shapes a staircase, and ", (*best)->mechanism, " noise has none");
+  }
+  return *std::move(best);
+}
+
+absl::StatusOr<std::vector<Candidate>> CompareNoise(const Request& request, ValueType type) {
+  const DefaultFloatingPoint environment;
+  OPTNOISE_ASSIGN_OR_RETURN(const Problem problem, Problem::From(request, type));
+  std::vector<Candidate> candidates;
+  candidates.reserve(kForms.size());
+  for (const Form& form : kForms) {
+    candidates.push_back({std::string(form.name), PlanForm(form, problem, request, type)});
+  }
+  return candidates;
+}
+
+}  // namespace optnoise
