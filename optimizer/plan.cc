@@ -64,6 +64,7 @@ bool Beats(const NoisePlan& challenger, const NoisePlan& holder) {
 std::vector<std::string_view> FamilyNames() {
   std::vector<std::string_view> names = {Family::kBest};
   for (const Form& form : kForms) names.push_back(form.name);
+  names.push_back(Family::kPlainStaircase);
   return names;
 }
 
@@ -85,7 +86,9 @@ absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& requ
   OPTNOISE_ASSIGN_OR_RETURN(const Problem problem, Problem::From(request, type));
   std::optional<absl::StatusOr<NoisePlan>> best;
   for (const Form& form : kForms) {
-    if (family != Family::kBest && family != form.family && family != form.name) continue;
+    const std::string_view alone =
+        form.name == Family::kStaircase ? Family::kPlainStaircase : form.name;
+    if (family != Family::kBest && family != form.family && family != alone) continue;
     absl::StatusOr<NoisePlan> plan = PlanForm(form, problem, request, type);
     if (!best || (plan.ok() && (!best->ok() || Beats(*plan, **best)))) best = std::move(plan);
   }
@@ -104,6 +107,11 @@ absl::StatusOr<std::vector<Candidate>> CompareNoise(const Request& request, Valu
   for (const Form& form : kForms) {
     candidates.push_back({std::string(form.name), PlanForm(form, problem, request, type)});
   }
+  Candidate* best = nullptr;
+  for (Candidate& one : candidates) {
+    if (one.plan.ok() && (best == nullptr || Beats(*one.plan, *best->plan))) best = &one;
+  }
+  if (best != nullptr) best->best = true;
   return candidates;
 }
 

@@ -25,6 +25,7 @@ struct Family {
   static constexpr std::string_view kLaplace = "laplace";
   static constexpr std::string_view kGaussian = "gaussian";
   static constexpr std::string_view kStaircase = "staircase";
+  static constexpr std::string_view kPlainStaircase = "plain-staircase";  // In no other form.
   static constexpr std::string_view kTruncatedLaplace = "truncated-laplace";
 };
 std::vector<std::string_view> FamilyNames();
@@ -55,6 +56,7 @@ absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& requ
 struct Candidate {
   std::string mechanism;
   absl::StatusOr<NoisePlan> plan;
+  bool best = false;  // What Family::kBest gives.
 };
 absl::StatusOr<std::vector<Candidate>> CompareNoise(const Request& request,
                                                     ValueType type = ValueType::kReal);
