@@ -6,6 +6,10 @@ namespace optnoise::cli {
 // `Command AddCommand()`, which a file of this folder defines.
 // clang-format off
 #define OPTNOISE_COMMANDS(COMMAND) \
+  COMMAND(AddCommand) \
+  COMMAND(OptimizeCommand) \
+  COMMAND(CompareCommand) \
+  COMMAND(SampleCommand) \
   /* end of the list */
 // clang-format on
 

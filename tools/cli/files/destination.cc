@@ -115,6 +115,8 @@ absl::Status Destination::Reserve([[maybe_unused]] int64_t bytes) const {
   return absl::OkStatus();
 }
 
+bool Destination::on_terminal() const { return isatty(file_.descriptor()) != 0; }
+
 absl::Status Destination::Finish() {
   if (target_.empty()) return file_.Close();
   if (!draft_) {

@@ -59,6 +59,7 @@ absl::Status Spool::Crypt(const char* from, char* to, size_t size) {
 absl::Status Spool::Write(std::string_view bytes) {
   size_ += static_cast<int64_t>(bytes.size());
   const std::string_view fitting = bytes.substr(0, kMemoryBytes - head_.size());
+  if (head_.size() + fitting.size() > kCipherStep) head_.reserve(kMemoryBytes);
   head_ += fitting;
   bytes.remove_prefix(fitting.size());
   while (!bytes.empty()) {

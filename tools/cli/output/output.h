@@ -34,6 +34,7 @@ class Output {
   // A failure is kept, and returned by status() and Commit().
   void Write(std::string_view text);
   const absl::Status& status() const { return status_; }
+  bool on_terminal() const { return destination_.on_terminal(); }
 
   // Optional, for a long result once every check has passed: runs the hook, and lets later writes
   // through without staging. A file still appears only at Commit.

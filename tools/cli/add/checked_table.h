@@ -1,0 +1,34 @@
+// The first pass of `add`: every cell is checked and put aside, so that the dimension is known and
+// no error in the input can come after output has begun. The input is read once, so it may be a
+// pipe, and a file that changes meanwhile cannot slip past the checks.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "optnoise/optimizer/request.h"
+#include "optnoise/tools/cli/add/cell_queue.h"
+#include "optnoise/tools/cli/tables/table_reader.h"
+
+namespace optnoise::cli {
+
+struct CheckedTable {
+  struct Column {
+    std::string name;
+    bool noised;
+    size_t index;  // Among the reader's columns.
+  };
+  std::vector<Column> columns;  // In the file's order.
+  int64_t rows = 0;
+  int64_t values = 0;
+  CellQueue numbers;  // Row by row, as ExactValue::FromDecimal reads them.
+  CellQueue kept;
+};
+
+// The reader's first `noised` columns get noise, and the others are kept.
+absl::StatusOr<CheckedTable> CheckTable(TableReader& reader, size_t noised, ValueType type);
+
+}  // namespace optnoise::cli

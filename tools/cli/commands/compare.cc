@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/comparison/comparison.h"
+#include "optnoise/tools/cli/comparison/trials.h"
+#include "optnoise/tools/cli/noise/plan_report.h"
+
+namespace optnoise::cli {
+namespace {
+
+constexpr size_t kMostComparedEpsilons = 200;
+
+absl::StatusOr<std::vector<Comparison>> CompareAtEach(const Arguments& arguments,
+                                                      const NoiseChoice& noise) {
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<std::string> texts, arguments.List("--epsilon"));
+  if (texts.empty() || texts.size() > kMostComparedEpsilons) {
+    return Invalid("--epsilon needs from 1 to ", kMostComparedEpsilons, " values, such as 1,2,4");
+  }
+  std::vector<Comparison> comparisons;
+  Progress progress("comparing", static_cast<double>(texts.size()));
+  for (const std::string& text : texts) {
+    OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, ParseEpsilon(text));
+    OPTNOISE_ASSIGN_OR_RETURN(comparisons.emplace_back(), CompareAt(noise, epsilon));
+    progress.Advance(1);
+  }
+  return comparisons;
+}
+
+Report WithErrors(Report row, const std::string& prefix, const MeasuredError& figures) {
+  return row.Set(prefix + "expected_loss", figures.expected_loss)
+      .Set(prefix + "variance", figures.variance)
+      .Set(prefix + "mean_absolute_error", figures.mean_absolute_error)
+      .Set(prefix + "error_95", figures.error_95);
+}
+
+// JSON has all of a plan on one row. The table has what fits a terminal, and trials on a second.
+void AddComparedRows(const Comparison& comparison, size_t index,
+                     const std::optional<MeasuredError>& measured, bool json,
+                     std::vector<Report>& rows) {
+  const NoisePlan& plan = comparison.plans[index];
+  const bool best = index == comparison.best;
+  if (json) {
+    rows.push_back(PlanReport(plan).Set("gain", comparison.Gain(plan)).Set("best", best));
+    if (measured) rows.back() = WithErrors(rows.back(), "measured_", *measured);
+    return;
+  }
+  const ErrorDistribution error = plan.error();
+  const MeasuredError predicted = {plan.expected_loss, error.Variance(), error.MeanAbsoluteError(),
+                                   error.ErrorBar(0.95)};
+  Report names;
+  names.Set("epsilon", comparison.epsilon).Set("mechanism", plan.mechanism + (best ? " *" : ""));
+  rows.push_back(WithErrors(names, "", predicted).Set("gain", comparison.Gain(plan)));
+  if (measured) rows.push_back(WithErrors(Report().Set("mechanism", "  measured"), "", *measured));
+}
+
+absl::StatusOr<std::string> DescribeComparisons(const std::vector<Comparison>& comparisons,
+                                                int64_t trials, bool json) {
+  double plans = 0;
+  for (const Comparison& one : comparisons) plans += static_cast<double>(one.plans.size());
+  Progress progress("sampling", plans * static_cast<double>(trials));
+  std::vector<Report> rows;
+  std::vector<Report> left_out;
+  std::vector<std::string> advice;
+  std::string reasons;
+  for (const Comparison& comparison : comparisons) {
+    for (size_t i = 0; i < comparison.plans.size(); ++i) {
+      std::optional<MeasuredError> measured;
+      if (trials > 0) {
+        OPTNOISE_ASSIGN_OR_RETURN(measured, RunTrials(comparison.plans[i], trials, progress));
+      }
+      AddComparedRows(comparison, i, measured, json, rows);
+    }
+    for (const Comparison::LeftOut& one : comparison.left_out) {
+      left_out.push_back(Report()
+                             .Set("mechanism", one.mechanism)
+                             .Set("epsilon", comparison.epsilon)
+                             .Set("reason", one.reason));
+      const std::string line = Concat("  ", one.mechanism, ": ", one.reason, "\n");
+      if (reasons.find(line) == std::string::npos) reasons += line;
+    }
+    advice.push_back(Recommendation(comparison));
+  }
+  Report report;
+  report.Set("rows", rows);
+  if (json) return report.Set("left_out", left_out).Set("recommendations", advice).ToJson() + '\n';
+  std::string text = report.ToText();
+  text += "\n* has the least expected loss. Gain is Laplace's expected loss over the row's.\n\n";
+  if (!reasons.empty()) text += "Left out:\n" + reasons + '\n';
+  for (const std::string& sentences : advice) text += sentences + '\n';
+  return text;
+}
+
+absl::Status RunCompare(const Arguments& arguments) {
+  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise,
+                            ReadNoiseChoiceWithoutEpsilon(arguments, Data::kNone));
+  OPTNOISE_ASSIGN_OR_RETURN(const int64_t trials, arguments.Count("--trials", 0, 1, kMostTrials));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<Comparison> comparisons,
+                            CompareAtEach(arguments, noise));
+  OPTNOISE_ASSIGN_OR_RETURN(const std::string text,
+                            DescribeComparisons(comparisons, trials, arguments.Has("--json")));
+  output.Write(text);
+  return output.Commit();
+}
+
+}  // namespace
+
+Command CompareCommand() {
+  Options options = NoiseOptions(Data::kNone);
+  options.front() = {"--epsilon", "E[,F]", "The epsilons to compare at", Option::kRepeated};
+  return {.name = "compare",
+          .summary = "Show the families of noise side by side",
+          .details =
+              "Reads no data. The error figures are those of one value. With --mechanism, only "
+              "that one is shown beside Laplace.",
+          .examples = {"optnoise compare --epsilon 1,2,4 --trials 1e6"},
+          .options = Join({options,
+                           {{"--trials", "N", "Also measure each error on N drawn values"}},
+                           ReportOptions()}),
+          .run = RunCompare};
+}
+
+}  // namespace optnoise::cli

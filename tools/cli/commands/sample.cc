@@ -1,0 +1,66 @@
+#include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/noise/noise_options.h"
+#include "optnoise/tools/cli/noise/repeated_releases.h"
+#include "optnoise/tools/cli/output/progress.h"
+#include "optnoise/tools/cli/tables/csv_writer.h"
+
+namespace optnoise::cli {
+namespace {
+
+template <Releasable T>
+absl::Status WriteSamples(const Arguments& arguments, const NoiseChoice& noise) {
+  OPTNOISE_ASSIGN_OR_RETURN(const Rational value, arguments.Exact("--value", Rational(0)));
+  if (std::isinf(ExactValue(value).high())) return Invalid("--value is too large for a double");
+  if (std::is_integral_v<T> && !ExactValue(value).ToInteger()) {
+    return Invalid("with --integer, --value must be a whole number that fits 64 bits");
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(const Mechanism<T> mechanism,
+                            MakeMechanism<T>(noise.family, noise.request));
+  RepeatedReleases<T> releases(mechanism, value);
+  const int64_t width = releases.dimension();
+  OPTNOISE_ASSIGN_OR_RETURN(
+      const int64_t count,
+      arguments.Count("--count", 1, 0, std::numeric_limits<int64_t>::max() / width));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  OPTNOISE_RETURN_IF_ERROR(output.Release());
+
+  CsvWriter csv(output);
+  Progress progress("sampling", static_cast<double>(count * width));
+  int64_t column = 0;
+  for (int64_t left = count * width; left > 0 && output.status().ok();) {
+    OPTNOISE_ASSIGN_OR_RETURN(const absl::Span<const T> block, releases.Next(left));
+    for (const T noisy : block) {
+      csv.Number(noisy);
+      if (++column < width) continue;
+      csv.EndRow();
+      column = 0;
+    }
+    left -= static_cast<int64_t>(block.size());
+    if (!output.on_terminal()) progress.Advance(static_cast<double>(block.size()));
+  }
+  return csv.Commit();
+}
+
+absl::Status RunSample(const Arguments& arguments) {
+  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, ReadNoiseChoice(arguments, Data::kNone));
+  return noise.type == ValueType::kInteger ? WriteSamples<int64_t>(arguments, noise)
+                                           : WriteSamples<double>(arguments, noise);
+}
+
+}  // namespace
+
+Command SampleCommand() {
+  return {.name = "sample",
+          .summary = "Draw releases of a public value, to study the noise",
+          .details =
+              "Prints one line for each release; with --dimension, its values are separated by "
+              "commas. Every line spends the budget anew, so the value must not be private.",
+          .examples = {"optnoise sample --epsilon 4 --count 5 --value 100"},
+          .options = Join({{{"--count", "N", "How many releases (default 1)"},
+                            {"--value", "X", "The value before noise (default 0)"}},
+                           NoiseOptions(Data::kNone),
+                           OutputOptions()}),
+          .run = RunSample};
+}
+
+}  // namespace optnoise::cli
