@@ -8,6 +8,9 @@
 namespace optnoise::cli {
 namespace {
 
+constexpr size_t kBatchValues = 1 << 14;
+constexpr size_t kBatchBytes = 1 << 19;
+
 absl::StatusOr<std::vector<CheckedTable::Column>> InFileOrder(const TableReader& reader,
                                                               size_t noised) {
   std::vector<CheckedTable::Column> columns;
@@ -42,10 +45,20 @@ bool IsInteger(std::string_view decimal) {
 absl::StatusOr<CheckedTable> CheckTable(TableReader& reader, size_t noised, ValueType type) {
   CheckedTable table;
   OPTNOISE_ASSIGN_OR_RETURN(table.columns, InFileOrder(reader, noised));
-  for (; table.numbers.status().ok() && table.kept.status().ok() && reader.Next(); ++table.rows) {
+  table.noised = noised;
+  CellBatch numbers;
+  CellBatch kept;
+  size_t rows = 0;
+  const auto end_batch = [&]() -> absl::Status {
+    table.values += static_cast<int64_t>(rows * noised);
+    table.batch_rows.push_back(std::exchange(rows, 0));
+    OPTNOISE_RETURN_IF_ERROR(numbers.MoveTo(table.numbers));
+    return kept.MoveTo(table.kept);
+  };
+  while (reader.Next()) {
     for (const CheckedTable::Column& column : table.columns) {
       if (!column.noised) {
-        table.kept.Push(reader.Text(column.index));
+        kept.Push(reader.Text(column.index));
         continue;
       }
       const NumberCell cell = reader.Number(column.index);
@@ -53,13 +66,15 @@ absl::StatusOr<CheckedTable> CheckTable(TableReader& reader, size_t noised, Valu
       if (type == ValueType::kInteger && !IsInteger(cell.decimal)) {
         return reader.CellError(column.index, "--integer needs a whole number that fits 64 bits");
       }
-      table.numbers.Push(cell.decimal);
+      numbers.Push(cell.decimal);
+    }
+    if (++rows * noised >= kBatchValues ||
+        numbers.size_in_bytes() + kept.size_in_bytes() >= kBatchBytes) {
+      OPTNOISE_RETURN_IF_ERROR(end_batch());
     }
   }
   OPTNOISE_RETURN_IF_ERROR(reader.status());
-  OPTNOISE_RETURN_IF_ERROR(table.numbers.EndPushing());
-  OPTNOISE_RETURN_IF_ERROR(table.kept.EndPushing());
-  table.values = table.rows * static_cast<int64_t>(noised);
+  if (rows > 0) OPTNOISE_RETURN_IF_ERROR(end_batch());
   return table;
 }
 

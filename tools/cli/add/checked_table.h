@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "optnoise/optimizer/request.h"
-#include "optnoise/tools/cli/add/cell_queue.h"
+#include "optnoise/tools/cli/add/cell_batch.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
 namespace optnoise::cli {
@@ -22,10 +22,11 @@ struct CheckedTable {
     size_t index;  // Among the reader's columns.
   };
   std::vector<Column> columns;  // In the file's order.
-  int64_t rows = 0;
+  size_t noised = 0;            // How many of them.
   int64_t values = 0;
-  CellQueue numbers;  // Row by row, as ExactValue::FromDecimal reads them.
-  CellQueue kept;
+  std::vector<size_t> batch_rows;  // Each batch is one CellBatch in each of the two spools.
+  Spool numbers;                   // As ExactValue::FromDecimal reads them.
+  Spool kept;
 };
 
 // The reader's first `noised` columns get noise, and the others are kept.

@@ -20,7 +20,7 @@ namespace optnoise::cli {
 
 class Spool {
  public:
-  static constexpr size_t kMemoryBytes = 8 << 20;
+  static constexpr size_t kMemoryBytes = 4 << 20;
 
   absl::Status Write(std::string_view bytes);
   // Reads fewer than `size` bytes only at the end. Nothing may be written after the first read.

@@ -32,21 +32,25 @@ bool RunsAsFormula(std::string_view text) {
 
 }  // namespace
 
-void AppendCsvText(std::string_view text, std::string& out) {
-  if (text.empty()) return;
+char* WriteCsvText(std::string_view text, char* out) {
+  if (text.empty()) return out;
   bool quoted = text.front() == ' ' || text.back() == ' ';
   for (const unsigned char byte : text) quoted |= kNeedsQuotes[byte];
-  if (quoted) out += '"';
-  if (RunsAsFormula(text)) out += '\'';
-  if (!quoted) {
-    out += text;
-    return;
-  }
+  if (quoted) *out++ = '"';
+  if (RunsAsFormula(text)) *out++ = '\'';
+  if (!quoted) return out + text.copy(out, text.size());
   for (const char byte : text) {
-    if (byte == '"') out += '"';
-    out += byte;
+    if (byte == '"') *out++ = '"';
+    *out++ = byte;
   }
-  out += '"';
+  *out++ = '"';
+  return out;
+}
+
+void AppendCsvText(std::string_view text, std::string& out) {
+  const size_t start = out.size();
+  out.resize(start + 2 * text.size() + kMostTextExtraBytes);
+  out.resize(WriteCsvText(text, &out[start]) - out.data());
 }
 
 char* WriteNumber(double value, char* out) { return fmt::format_to(out, FMT_COMPILE("{}"), value); }

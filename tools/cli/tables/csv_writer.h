@@ -19,6 +19,9 @@ namespace optnoise::cli {
 // Quotes the text if it needs it. Text that a spreadsheet would run as a formula gets an
 // apostrophe in front; a signed number does not.
 void AppendCsvText(std::string_view text, std::string& out);
+// The same, into room for twice the text and kMostTextExtraBytes. Returns the end.
+inline constexpr size_t kMostTextExtraBytes = 3;
+char* WriteCsvText(std::string_view text, char* out);
 
 // Writes the shortest text that reads back as the value, which depends on nothing else, and returns
 // its end. `out` needs room for kMostNumberBytes.
