@@ -54,6 +54,7 @@ class TableReader {
   const std::string& name() const { return rows_.name(); }
   const std::vector<std::string>& columns() const { return header_.names; }
   size_t position(size_t column) const { return header_.positions[column]; }  // In the file.
+  size_t width() const { return header_.width; }  // How many columns the file has.
 
  private:
   explicit TableReader(RowSplitter rows) : rows_(std::move(rows)) {}
