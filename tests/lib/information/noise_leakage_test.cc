@@ -1,0 +1,71 @@
+#include "optnoise/lib/information/noise_leakage.h"
+
+#include "optnoise/lib/information/event_leakage.h"
+#include "optnoise/lib/noise/laplace.h"
+#include "optnoise/lib/noise/staircase.h"
+#include "optnoise/tests/lib/information/random_tables.h"
+
+namespace optnoise {
+namespace {
+
+// Between 0 and 1 a staircase's likelihood ratio is e^epsilon, 1 or e^-epsilon, so it is a flipped
+// bit that is sometimes erased.
+TEST(NoiseLeakage, StaircaseIsAFlipWithErasures) {
+  for (const double epsilon : {0.01, 1.0, 4.0, 30.0}) {
+    for (const double gamma : {1e-6, 0.12, 0.5, 0.8}) {
+      const double b = std::exp(-epsilon);
+      const double height = (1 - b) / (2 * (gamma + b * (1 - gamma)));
+      const double erased = height * (gamma < 0.5 ? b * (1 - 2 * gamma) : 2 * gamma - 1);
+      const ErrorDistribution error(std::make_shared<StaircaseNoise>(epsilon, 1, gamma), false);
+      const Leakage leakage = Must(MeasureLeakage(FairBit(), {0, 1}, error));
+      EXPECT_NEAR(leakage.mutual_information, (1 - erased) * (1 - BitEntropy(b / (1 + b))), 1e-8);
+      EXPECT_NEAR(leakage.best_guess_success, (1 - erased) / (1 + b) + erased / 2, 1e-8);
+    }
+  }
+}
+
+TEST(NoiseLeakage, IntegerNoiseMatchesItsChannel) {
+  const ErrorDistribution error(std::make_shared<StaircaseNoise>(StaircaseNoise::Geometric(0.7)),
+                                true);
+  const std::vector<double> values = {3, 4, 9};
+  std::vector<std::vector<double>> rows(3);
+  for (size_t i = 0; i < 3; ++i) {
+    for (int output = -80; output < 90; ++output) {
+      rows[i].push_back(std::tanh(0.35) * std::exp(-0.7 * std::abs(output - values[i])));
+    }
+  }
+  const Distribution prior = Must(Distribution::Make({0.2, 0.5, 0.3}));
+  EXPECT_NEAR(Must(MeasureLeakage(prior, values, error)).mutual_information,
+              Must(MutualInformation(prior, Must(Channel::Make(rows)))), 1e-10);
+  EXPECT_TRUE(FailsWith(MeasureLeakage(FairBit(), {0, 0.5}, error), "whole"));
+  EXPECT_TRUE(FailsWith(MeasureLeakage(FairBit(), {0, NAN}, error), "finite"));
+  EXPECT_TRUE(FailsWith(MeasureLeakage(FairBit(), values, error), "prior"));
+}
+
+TEST(NoiseLeakage, FarValuesAreToldApartAndEqualOnesAreNot) {
+  const ErrorDistribution error(std::make_shared<LaplaceNoise>(1), false);
+  const Distribution prior = Must(Distribution::Uniform(4));
+  EXPECT_NEAR(Must(MeasureLeakage(prior, {0, 0, 1e9, -1e9}, error)).mutual_information, 1.5, 1e-9);
+}
+
+TEST(EventLeakage, RepeatedResponseMatchesItsChannel) {
+  const Channel once = Must(Channel::Make({{.5, .25, .25}, {.25, .5, .25}, {.25, .25, .5}}));
+  const Channel thrice = Must(SideBySide(Must(SideBySide(once, once)), once));
+  const Distribution prior = Must(Distribution::Make({0.2, 0.5, 0.3}));
+  const Leakage leakage =
+      Must(MeasureEventLeakage("response:epsilon=0.6931471805599453,categories=3,count=3", prior));
+  EXPECT_NEAR(leakage.mutual_information, Must(MutualInformation(prior, thrice)), 1e-13);
+  EXPECT_NEAR(leakage.best_guess_success, Must(MeasureLeakage(prior, thrice)).best_guess_success,
+              1e-13);
+}
+
+TEST(EventLeakage, NamesWhatIsWrong) {
+  EXPECT_TRUE(FailsWith(MeasureEventLeakage(" GDP:mu=1"), "guarantee"));
+  EXPECT_TRUE(FailsWith(MeasureEventLeakage("dp:epsilon=1,delta=0"), "guarantee"));
+  EXPECT_TRUE(
+      FailsWith(MeasureEventLeakage("response:epsilon=1,categories=3", FairBit()), "prior"));
+  EXPECT_TRUE(FailsWith(MeasureEventLeakage("response:epsilon=1,categories=50,count=50"), "many"));
+}
+
+}  // namespace
+}  // namespace optnoise
