@@ -10,6 +10,10 @@ namespace optnoise::cli {
   COMMAND(OptimizeCommand) \
   COMMAND(CompareCommand) \
   COMMAND(SampleCommand) \
+  COMMAND(RespondCommand) \
+  COMMAND(EstimateCommand) \
+  COMMAND(LeakageCommand) \
+  COMMAND(FunnelCommand) \
   /* end of the list */
 // clang-format on
 

@@ -1,0 +1,87 @@
+#include "optnoise/tools/cli/analysis/labelled_rows.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include <cstdio>
+
+#include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/tables/csv_writer.h"
+#include "optnoise/tools/cli/tables/table_reader.h"
+
+namespace optnoise::cli {
+namespace {
+
+// Several cells become one line of CSV, which keeps different combinations apart.
+std::string_view JoinedCells(const TableReader& table, size_t first, size_t count,
+                             std::string& scratch) {
+  if (count == 1) return table.Text(first);
+  scratch.clear();
+  for (size_t column = first; column < first + count; ++column) {
+    const std::string_view cell = table.Text(column);
+    const absl::string_view trimmed = absl::StripAsciiWhitespace({cell.data(), cell.size()});
+    if (column > first) scratch += ',';
+    AppendCsvText({trimmed.data(), trimmed.size()}, scratch);
+  }
+  return scratch;
+}
+
+}  // namespace
+
+Options LabelledRowOptions() {
+  return Join({{{"--weight", "W", "A column with each row's probability or count"},
+                {"--match-case", "", "Keep apart values that differ only in letter case"}},
+               TableOptions()});
+}
+
+absl::StatusOr<std::vector<Labels>> ReadLabelledRows(const Arguments& arguments,
+                                                     const std::vector<Variable>& variables,
+                                                     RowVisitor visit) {
+  std::vector<std::string> columns;
+  for (const Variable& variable : variables) {
+    columns.insert(columns.end(), variable.begin(), variable.end());
+  }
+  const bool weighted = arguments.Has("--weight");
+  if (weighted) columns.push_back(arguments.Text("--weight"));
+  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
+                            TableReader::Open(arguments.Text("file"), columns, format));
+
+  std::vector<Labels> labels(
+      variables.size(),
+      Labels(arguments.Has("--match-case") ? Labels::Case::kMatch : Labels::Case::kIgnore));
+  std::vector<int32_t> values(variables.size());
+  std::string scratch;
+  while (table.Next()) {
+    size_t column = 0;
+    for (size_t i = 0; i < variables.size(); column += variables[i++].size()) {
+      values[i] = labels[i].Add(JoinedCells(table, column, variables[i].size(), scratch));
+    }
+    double weight = 1;
+    if (weighted) {
+      OPTNOISE_ASSIGN_OR_RETURN(weight, table.Double(column));
+    }
+    if (const absl::Status added = visit(values, weight); !added.ok()) {
+      return Invalid(table.name(), ", line ", table.line(), ": ", added.message());
+    }
+  }
+  OPTNOISE_RETURN_IF_ERROR(table.status());
+  for (size_t i = 0; i < variables.size(); ++i) {
+    if (!labels[i].merged_case()) continue;
+    absl::FPrintF(stderr,
+                  "Values of '%s' that differ only in letter case count as one; pass --match-case "
+                  "to keep them apart.\n",
+                  absl::StrJoin(variables[i], ","));
+  }
+  return labels;
+}
+
+Report AnalysisReport() {
+  Report report;
+  report.Set("private", false);
+  report.Set("note", "An analysis for the data holder. It is not private: do not publish it.");
+  return report;
+}
+
+}  // namespace optnoise::cli

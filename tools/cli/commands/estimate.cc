@@ -1,0 +1,119 @@
+#include <cstdio>
+
+#include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/response/estimation.h"
+#include "optnoise/tools/cli/output/report.h"
+#include "optnoise/tools/cli/surveys/survey_options.h"
+#include "optnoise/tools/cli/tables/table_reader.h"
+
+namespace optnoise::cli {
+namespace {
+
+absl::Status CountReports(TableReader& table, const Categories& categories, ReportCounts& counts) {
+  std::vector<int32_t> report;
+  bool skipped_lines = false;
+  bool empty_reports = false;
+  for (int64_t last_line = table.line(); table.Next(); last_line = table.line()) {
+    const std::string_view text = table.Text(0);
+    absl::Status status = categories.ReadReport(text, report);
+    // 'respond' puts an apostrophe before text that a spreadsheet would run.
+    if (!status.ok() && text.starts_with('\''))
+      status = categories.ReadReport(text.substr(1), report);
+    if (status.ok()) status = counts.Add(report);
+    if (!status.ok()) return table.CellError(0, Concat(status.message()));
+    skipped_lines = skipped_lines || table.line() > last_line + 1;
+    empty_reports = empty_reports || report.empty();
+  }
+  OPTNOISE_RETURN_IF_ERROR(table.status());
+  // A spreadsheet saves a lone "" as a blank line. Leaving those people out would raise every
+  // share.
+  if (counts.protocol().kind() == Protocol::kUnary && table.width() == 1 && skipped_lines &&
+      !empty_reports) {
+    return Invalid(table.name(),
+                   " has blank lines, which could be empty unary reports: write each of those as "
+                   "\"\", and remove any other blank line");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddShares(const Arguments& arguments, const Categories& categories,
+                       const ResponseProtocol& protocol, double confidence, Report& report) {
+  OPTNOISE_ASSIGN_OR_RETURN(const std::string column, ReadSurveyColumn(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  ReportCounts counts(protocol);
+  for (const std::string& path : arguments.Texts("file")) {
+    OPTNOISE_ASSIGN_OR_RETURN(TableReader table, TableReader::Open(path, {column}, format));
+    OPTNOISE_RETURN_IF_ERROR(CountReports(table, categories, counts));
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<ShareEstimate> shares,
+                            EstimateShares(counts, confidence));
+  std::vector<Report> rows(shares.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    rows[i].Set("category", categories.names()[i]).Set("share", shares[i].share);
+    rows[i].Set("low", shares[i].low).Set("high", shares[i].high);
+    rows[i].Set("projected", shares[i].projected);
+  }
+  const bool plausible = CountsArePlausible(counts);
+  if (!plausible) {
+    std::fputs(
+        "Warning: this protocol and epsilon almost never give these counts. Check that the file "
+        "holds reports and not raw answers, and that the options are those given to 'respond'.\n",
+        stderr);
+  }
+  report.Set("reports", counts.reports()).Set("plausible", plausible).Set("rows", rows);
+  return absl::OkStatus();
+}
+
+absl::Status RunEstimate(const Arguments& arguments) {
+  if (!arguments.Has("file") && !arguments.Has("--margin")) {
+    return Invalid("give a FILE of reports, or --margin to plan a survey");
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, ReadSurvey(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(const ResponseProtocol protocol,
+                            ResponseProtocol::Make(survey.request));
+  OPTNOISE_ASSIGN_OR_RETURN(const double confidence,
+                            arguments.Number("--confidence", Rounding::kNearest, 0.95));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  Report report;
+  report.Set("protocol", ProtocolName(protocol.kind())).Set("epsilon", protocol.epsilon());
+  if (protocol.kind() == Protocol::kSubset) report.Set("set_size", protocol.set_size());
+  report.Set("confidence", confidence);
+  if (arguments.Has("--margin")) {
+    OPTNOISE_ASSIGN_OR_RETURN(const double margin,
+                              arguments.Number("--margin", Rounding::kNearest));
+    OPTNOISE_ASSIGN_OR_RETURN(const int64_t people,
+                              RespondentsNeeded(protocol, margin, confidence));
+    report.Set("respondents_needed", people);
+  }
+  if (arguments.Has("file")) {
+    OPTNOISE_RETURN_IF_ERROR(AddShares(arguments, survey.categories, protocol, confidence, report));
+  }
+  return PrintReport(report, arguments, output);
+}
+
+}  // namespace
+
+Command EstimateCommand() {
+  return {
+      .name = "estimate",
+      .summary = "Estimate each category's share from randomized reports",
+      .details =
+          "Give the same categories, epsilon and protocol as to 'respond'. 'share' is unbiased, so "
+          "it can fall outside 0 to 1, and 'low' to 'high' is its confidence interval. 'projected' "
+          "is the nearest set of valid shares. Several files count as one survey.",
+      .examples = {"optnoise estimate reports.csv --column smokes --categories yes,no --epsilon 1",
+                   "optnoise estimate --categories yes,no --epsilon 1 --margin 0.02"},
+      .options =
+          Join({{{"file", "FILE", "The reports, or - for standard input", Option::kRepeated},
+                 {"--column", "A", "The column of reports"}},
+                SurveyOptions(),
+                {{"--confidence", "P", "Of each interval (default 0.95)"},
+                 {"--margin", "M", "Say how many people give intervals of +-M; needs no file"},
+                 {"--keep", "C[,D]", "Unused, so that the options of 'respond' can be reused",
+                  Option::kRepeated}},
+                TableOptions(),
+                ReportOptions()}),
+      .run = RunEstimate};
+}
+
+}  // namespace optnoise::cli

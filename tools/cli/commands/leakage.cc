@@ -1,0 +1,113 @@
+#include <optional>
+
+#include "optnoise/lib/information/event_leakage.h"
+#include "optnoise/lib/information/joint_table.h"
+#include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/analysis/labelled_rows.h"
+
+namespace optnoise::cli {
+namespace {
+
+Report LeakageReport(const Leakage& leakage, const std::optional<LeakageEstimate>& estimate = {}) {
+  Report report = AnalysisReport();
+  report.Set("estimate", estimate.has_value()).Set("unit", "bits");
+  report.Set("entropy", leakage.entropy).Set("remaining_entropy", leakage.remaining_entropy);
+  report.Set("mutual_information", leakage.mutual_information);
+  if (estimate) {
+    report.Set("mutual_information_bias", estimate->bias);
+    report.Set("mutual_information_low", estimate->low);
+    report.Set("mutual_information_high", estimate->high);
+  }
+  report.Set("steps", leakage.steps);
+  report.Set("prior_guess_success", leakage.prior_guess_success);
+  report.Set("best_guess_success", leakage.best_guess_success);
+  report.Set("min_entropy_leakage", leakage.min_entropy_leakage);
+  report.Set("fano_error", leakage.fano_error).Set("simple_fano_error", leakage.simple_fano_error);
+  return report;
+}
+
+absl::StatusOr<Distribution> ReadPrior(const Arguments& arguments) {
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<std::string> items, arguments.List("--prior"));
+  std::vector<double> probabilities(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    OPTNOISE_ASSIGN_OR_RETURN(probabilities[i],
+                              ParseOptionNumber("--prior", items[i], Rounding::kNearest));
+  }
+  absl::StatusOr<Distribution> prior = Distribution::Make(std::move(probabilities));
+  if (!prior.ok()) return Invalid("--prior: ", prior.status().message());
+  return prior;
+}
+
+absl::StatusOr<Report> LeakageOfEvent(const Arguments& arguments) {
+  for (const char* option : {"file", "--secret", "--observed", "--known", "--weight"}) {
+    if (arguments.Has(option)) return Invalid("--event reads no table, so it takes no ", option);
+  }
+  std::optional<Distribution> prior;
+  if (arguments.Has("--prior")) {
+    OPTNOISE_ASSIGN_OR_RETURN(prior, ReadPrior(arguments));
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(const Leakage leakage,
+                            MeasureEventLeakage(arguments.Text("--event"), prior));
+  return LeakageReport(leakage);
+}
+
+absl::StatusOr<Report> LeakageOfTable(const Arguments& arguments) {
+  if (!arguments.Has("file") || !arguments.Has("--secret") || !arguments.Has("--observed")) {
+    return Invalid("give a FILE with --secret and --observed, or else --event");
+  }
+  if (arguments.Has("--prior")) return Invalid("--prior goes with --event: a table has its own");
+  OPTNOISE_ASSIGN_OR_RETURN(const Variable secret, arguments.List("--secret"));
+  OPTNOISE_ASSIGN_OR_RETURN(const Variable known, arguments.List("--known"));
+  OPTNOISE_ASSIGN_OR_RETURN(const Variable observed, arguments.List("--observed"));
+  std::vector<Variable> variables = {secret};
+  for (const std::string& column : known) variables.push_back({column});
+  for (const std::string& column : observed) variables.push_back({column});
+
+  JointTable table(known.size(), observed.size());
+  const auto add = [&](absl::Span<const int32_t> row, double weight) {
+    return table.Add(row, weight);
+  };
+  OPTNOISE_RETURN_IF_ERROR(ReadLabelledRows(arguments, variables, add).status());
+  if (arguments.Has("--weight")) {
+    OPTNOISE_ASSIGN_OR_RETURN(const Leakage leakage, table.Measure());
+    return LeakageReport(leakage);
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(const LeakageEstimate estimate, table.Estimate());
+  return LeakageReport(estimate.sample, estimate);
+}
+
+absl::Status RunLeakage(const Arguments& arguments) {
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(const Report report, arguments.Has("--event")
+                                                     ? LeakageOfEvent(arguments)
+                                                     : LeakageOfTable(arguments));
+  return PrintReport(report, arguments, output);
+}
+
+}  // namespace
+
+Command LeakageCommand() {
+  return {
+      .name = "leakage",
+      .summary = "Measure in bits what a release tells about a secret",
+      .details =
+          "With --weight the table is the exact distribution. Without it the rows are a sample, "
+          "and the figures are estimates: the mutual information then comes with its bias and a "
+          "95% interval. 'steps' is what each observed column adds to those before it.\n\n"
+          "With --event the secret is a true value of 0 or 1, or the answer to a survey.\n\n"
+          "The output is an analysis for the data holder, and is not private.",
+      .examples = {"optnoise leakage people.csv --secret illness --observed job,town --known age",
+                   "optnoise leakage --event laplace:scale=1,count=10 --prior 0.9,0.1"},
+      .options =
+          Join({{{"file", "FILE", "The table, or - for standard input"},
+                 {"--secret", "S", "The column, or columns, that the attacker wants to learn"},
+                 {"--observed", "Z1[,Z2]", "The columns released, in order", Option::kRepeated},
+                 {"--known", "A[,B]", "Columns that the attacker has already", Option::kRepeated},
+                 {"--event", "EVENT", "A gaussian, laplace, staircase or response event"},
+                 {"--prior", "p,q", "The secret's probabilities for --event (default: equal)"}},
+                LabelledRowOptions(),
+                ReportOptions()}),
+      .run = RunLeakage};
+}
+
+}  // namespace optnoise::cli

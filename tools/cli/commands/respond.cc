@@ -1,0 +1,138 @@
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+
+#include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/response/randomized_response.h"
+#include "optnoise/tools/cli/surveys/survey_options.h"
+#include "optnoise/tools/cli/tables/csv_writer.h"
+#include "optnoise/tools/cli/tables/table_reader.h"
+
+namespace optnoise::cli {
+namespace {
+
+// The table's columns in the file's order. Column 0 holds the answers, and the rest are kept.
+absl::StatusOr<std::vector<size_t>> ColumnsToWrite(const TableReader& table) {
+  std::map<size_t, size_t> by_position;
+  for (size_t column = 0; column < table.columns().size(); ++column) {
+    if (column > 0 && table.position(column) == table.position(0)) {
+      return Invalid("--keep names the column '", table.columns()[0],
+                     "', which would publish the true answers");
+    }
+    by_position.emplace(table.position(column), column);
+  }
+  std::vector<size_t> order;
+  order.reserve(by_position.size());
+  for (const auto& entry : by_position) order.push_back(entry.second);
+  return order;
+}
+
+// Rows wait here, so that their answers are randomized many at a time.
+class AnswerBatch {
+ public:
+  AnswerBatch(const Categories& categories, const RandomizedResponse& survey,
+              std::vector<size_t> order)
+      : categories_(categories), survey_(survey), order_(std::move(order)) {}
+
+  absl::Status Add(const TableReader& table) {
+    const absl::StatusOr<int32_t> answer = categories_.Find(table.Text(0));
+    if (!answer.ok()) return table.CellError(0, Concat(answer.status().message()));
+    answers_.push_back(*answer);
+    for (const size_t column : order_) {
+      if (column != 0) kept_ += table.Text(column);
+      kept_ends_.push_back(kept_.size());
+    }
+    return absl::OkStatus();
+  }
+
+  bool full() const {
+    constexpr size_t kRoom = size_t{1} << 18;
+    return kept_.size() + answers_.size() * (categories_.size() + order_.size()) >= kRoom;
+  }
+
+  absl::Status Write(CsvWriter& csv) {
+    OPTNOISE_ASSIGN_OR_RETURN(const Reports reports, survey_.Respond(answers_));
+    size_t start = 0;
+    for (size_t row = 0; row < reports.size(); ++row) {
+      OPTNOISE_ASSIGN_OR_RETURN(const std::string report, categories_.WriteReport(reports[row]));
+      for (size_t i = 0; i < order_.size(); ++i) {
+        const size_t end = kept_ends_[row * order_.size() + i];
+        csv.Text(order_[i] == 0 ? report : std::string_view(kept_).substr(start, end - start));
+        start = end;
+      }
+      csv.EndRow();
+    }
+    answers_.clear();
+    kept_.clear();
+    kept_ends_.clear();
+    return absl::OkStatus();
+  }
+
+ private:
+  const Categories& categories_;
+  const RandomizedResponse& survey_;
+  std::vector<size_t> order_;
+  std::vector<int32_t> answers_;
+  std::string kept_;
+  std::vector<size_t> kept_ends_;
+};
+
+absl::Status RunRespond(const Arguments& arguments) {
+  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, ReadSurvey(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(const RandomizedResponse mechanism,
+                            MakeRandomizedResponse(survey.request));
+  OPTNOISE_ASSIGN_OR_RETURN(const std::string answers, ReadSurveyColumn(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(std::vector<std::string> columns, arguments.List("--keep"));
+  columns.insert(columns.begin(), answers);
+  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
+                            TableReader::Open(arguments.Text("file"), columns, format));
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> order, ColumnsToWrite(table));
+
+  CsvWriter csv(output);
+  for (const size_t column : order) csv.Text(table.columns()[column]);
+  csv.EndRow();
+  AnswerBatch batch(survey.categories, mechanism, order);
+  while (table.Next()) {
+    OPTNOISE_RETURN_IF_ERROR(batch.Add(table));
+    if (batch.full()) OPTNOISE_RETURN_IF_ERROR(batch.Write(csv));
+  }
+  OPTNOISE_RETURN_IF_ERROR(table.status());
+  OPTNOISE_RETURN_IF_ERROR(batch.Write(csv));
+  OPTNOISE_RETURN_IF_ERROR(csv.Commit());
+  const ResponseProtocol& protocol = mechanism.protocol();
+  absl::FPrintF(stderr,
+                "Randomized with the %s protocol at epsilon %g. Pass the same --categories, "
+                "--epsilon and --protocol to 'optnoise estimate'.\n",
+                std::string(ProtocolName(protocol.kind())), protocol.epsilon());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command RespondCommand() {
+  return {
+      .name = "respond",
+      .summary = "Randomize the answers to a survey question",
+      .details =
+          "Writes the reports and the kept columns as CSV, in the file's order, and no others. A "
+          "report is one category or a set such as a|c, spelled as in --categories. Answers match "
+          "whatever their letter case and surrounding spaces. Nothing is written until every "
+          "answer has passed that check.\n\n"
+          "Each row's answer is protected at epsilon. The kept columns are published as they are, "
+          "and randomizing the same answers again spends epsilon again.",
+      .examples = {"optnoise respond answers.csv --column smokes --categories yes,no --epsilon 1 "
+                   "-o reports.csv"},
+      .options = Join({{{"file", "FILE", "The table, or - for standard input", Option::kRequired},
+                        {"--column", "A", "The column of answers", Option::kRequired},
+                        {"--keep", "C[,D]", "Public columns to copy", Option::kRepeated}},
+                       SurveyOptions(),
+                       TableOptions(),
+                       OutputOptions()}),
+      .run = RunRespond};
+}
+
+}  // namespace optnoise::cli
