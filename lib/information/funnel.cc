@@ -42,7 +42,8 @@ class FunnelSearch {
       double gain = 0;
       const auto descend = [&](const FunnelCandidate& start) {
         const FunnelCandidate found =
-            problem_.JoinOutputs(problem_.Descend(start.outputs, start.entries, price), price);
+            problem_.JoinOutputs(problem_.Descend(start.outputs, start.entries, price), price,
+                                 1e-10 * std::min(price, 1.0));
         gain = std::max(gain, left.Cost(price) - found.Cost(price));
         Keep(found);
       };
@@ -67,9 +68,23 @@ class FunnelSearch {
     const size_t edge = EdgeOver(bits);
     const double share = ShareOfRight(edge, bits);
     if (share == 0 || share == 1) return hull_[share == 0 ? edge : edge + 1];
-    // A hair over, so that rounding does not leave the result short.
-    FunnelCandidate mixed = Mix(hull_[edge], hull_[edge + 1], ShareOfRight(edge, bits + 1e-13));
-    return problem_.Measure(mixed.outputs, std::move(mixed.entries));
+    const auto mixed_for = [&](double aim) {
+      FunnelCandidate mixed = Mix(hull_[edge], hull_[edge + 1], ShareOfRight(edge, aim));
+      return problem_.Measure(mixed.outputs, std::move(mixed.entries));
+    };
+    double aim = bits + 1e-13;  // So that rounding does not leave the result short.
+    FunnelCandidate plain = mixed_for(aim);
+    // The two ends often have outputs that say almost the same about Y. Joining them halves the
+    // channel, and aiming a little higher makes up for what it loses.
+    constexpr double kUsefulAlone = 1e6;  // A price at which leakage does not count.
+    for (int attempt = 0; attempt < 4 && plain.outputs <= 4 * kMostOutputs; ++attempt) {
+      FunnelCandidate joined =
+          problem_.JoinOutputs(mixed_for(aim), kUsefulAlone, kUsefulAlone * 1e-6);
+      if (joined.leaked > plain.leaked + 1e-8) break;
+      if (joined.useful >= bits) return joined;
+      aim += 1.01 * (bits - joined.useful) + 1e-13;
+    }
+    return plain;
   }
 
   FunnelCandidate Unchanged() const {

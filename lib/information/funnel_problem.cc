@@ -175,11 +175,12 @@ FunnelCandidate FunnelProblem::Descend(size_t outputs, const std::vector<double>
   const size_t operations = outputs * (2 * link_count_ + 40 * inputs() + 12 * target_mass_.size());
   effort_ += static_cast<double>(operations) * (nlopt_get_numevals(solver.get()) + 1);
 
-  for (double& entry : descent.best.entries) entry = entry < 1e-9 ? 0 : entry;
+  for (double& entry : descent.best.entries) entry = entry < 1e-6 ? 0 : entry;
   return Measure(outputs, std::move(descent.best.entries));
 }
 
-FunnelCandidate FunnelProblem::JoinOutputs(const FunnelCandidate& candidate, double price) const {
+FunnelCandidate FunnelProblem::JoinOutputs(const FunnelCandidate& candidate, double price,
+                                           double tolerance) const {
   const size_t outputs = candidate.outputs;
   const size_t targets = target_mass_.size();
   std::vector<double> joint;
@@ -198,7 +199,7 @@ FunnelCandidate FunnelProblem::JoinOutputs(const FunnelCandidate& candidate, dou
   for (size_t z = 0; z < outputs; ++z) {
     const double alone = cost(z, z) / 2;
     const auto joins = [&](size_t other) {
-      return cost(other, z) - cost(other, other) / 2 - alone < 1e-10 * std::min(price, 1.0);
+      return cost(other, z) - cost(other, other) / 2 - alone < tolerance;
     };
     group[z] = std::find_if(leaders.begin(), leaders.end(), joins) - leaders.begin();
     if (group[z] == leaders.size()) {

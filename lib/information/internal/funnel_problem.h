@@ -35,8 +35,9 @@ class FunnelProblem {
   FunnelCandidate MinimalSufficient() const;
   // A local minimum of the cost, from a start whose rows need not sum to 1.
   FunnelCandidate Descend(size_t outputs, const std::vector<double>& start, double price);
-  // Joins outputs where that costs next to nothing, which also removes those never used.
-  FunnelCandidate JoinOutputs(const FunnelCandidate& candidate, double price) const;
+  // Joins outputs where that costs under `tolerance`, which also removes those never used.
+  FunnelCandidate JoinOutputs(const FunnelCandidate& candidate, double price,
+                              double tolerance) const;
 
  private:
   // The values of S, then those of Y, share one numbering as "targets".

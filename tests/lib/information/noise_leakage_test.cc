@@ -3,6 +3,7 @@
 #include "optnoise/lib/information/event_leakage.h"
 #include "optnoise/lib/noise/laplace.h"
 #include "optnoise/lib/noise/staircase.h"
+#include "optnoise/mechanisms/mechanism.h"
 #include "optnoise/tests/lib/information/random_tables.h"
 
 namespace optnoise {
@@ -46,6 +47,22 @@ TEST(NoiseLeakage, FarValuesAreToldApartAndEqualOnesAreNot) {
   const ErrorDistribution error(std::make_shared<LaplaceNoise>(1), false);
   const Distribution prior = Must(Distribution::Uniform(4));
   EXPECT_NEAR(Must(MeasureLeakage(prior, {0, 0, 1e9, -1e9}, error)).mutual_information, 1.5, 1e-9);
+}
+
+TEST(NoiseLeakage, TakesAnyMechanism) {
+  const Request request = {.epsilon = 4, .sensitivity = Sensitivity::OneValue(100)};
+  const auto bits = [](const auto& mechanism) {
+    return Must(MeasureLeakage(FairBit(), {0, 100}, Must(mechanism).error())).mutual_information;
+  };
+  EXPECT_NEAR(bits(MakeLaplace(request)),
+              Must(MeasureEventLeakage("laplace:scale=0.25")).mutual_information, 1e-8);
+  // Less noise at one epsilon leaks more, though never more than randomized response.
+  const double most = 1 - BitEntropy(1 / (1 + std::exp(4)));
+  for (const double staircase :
+       {bits(MakeStaircase(request)), bits(MakeStaircase<int64_t>(request))}) {
+    EXPECT_GT(staircase, bits(MakeLaplace(request)) + 0.05);
+    EXPECT_LT(staircase, most);
+  }
 }
 
 TEST(EventLeakage, RepeatedResponseMatchesItsChannel) {
