@@ -76,7 +76,19 @@ absl::Status ReportCounts::AddAll(const Reports& reports) {
                                  : ends.front() >= 0 && std::is_sorted(ends.begin(), ends.end()) &&
                                        ends.back() == std::ssize(reports.members);
   if (!fits) return Invalid("the reports' ends must rise from 0 to the number of members");
-  for (size_t person = 0; person < reports.size(); ++person) {
+  // Reports usually list their categories in rising order, which rules out repeats. One flat pass
+  // shows that much faster than a loop for each report, whose length the processor cannot foresee.
+  const std::vector<int32_t>& members = reports.members;
+  int64_t falls = 0;
+  for (size_t i = 1; i < members.size(); ++i) falls += members[i - 1] >= members[i];
+  bool sizes_fit = true;
+  int64_t start = 0;
+  for (const int64_t end : ends) {
+    if (start > 0 && end > start) falls -= members[start - 1] >= members[start];
+    sizes_fit &= protocol_.set_size() == 0 || end - start == protocol_.set_size();
+    start = end;
+  }
+  for (size_t person = 0; (falls > 0 || !sizes_fit) && person < reports.size(); ++person) {
     OPTNOISE_RETURN_IF_ERROR(Check(reports[person]));
   }
   return Count(reports.members, std::ssize(reports));

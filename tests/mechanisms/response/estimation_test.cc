@@ -115,6 +115,8 @@ TEST(ReportCounts, MergeAndRefuseImpossibleReports) {
   EXPECT_TRUE(FailsWith(counts.Add({1, 1}), "twice"));
   EXPECT_TRUE(FailsWith(counts.AddRows({0, 1, 2, 4}), "outside"));
   EXPECT_TRUE(FailsWith(counts.AddAll({{0, 1}, {5}}), "ends"));
+  EXPECT_TRUE(FailsWith(counts.AddAll({{2, 3, 1, 1}, {2, 4}}), "twice"));
+  EXPECT_TRUE(FailsWith(counts.AddAll({{0, 1, 2, 3}, {1, 4}}), "holds 2"));
   EXPECT_TRUE(
       FailsWith(counts.Merge(ReportCounts(Must(ResponseProtocol::Make({0.2, 4})))), "merge"));
   EXPECT_TRUE(FailsWith(ReportCounts::FromCounts(pairs, 1, {1, 0, 0, 0}), "sum"));
