@@ -98,20 +98,21 @@ std::optional<Guarantee> ReadFamily(std::string_view name, EventFields& fields) 
   }
   if (name == "shaped") {
     const double width = fields.Number("width", Rounding::kNearest);
-    return Guarantee::Shaped(width, fields.List("slopes"));
+    return Guarantee::Shaped(static_cast<float>(std::min(width, 1e30)), fields.List("slopes"));
   }
+  if (name == "curve") return Guarantee::Curve(fields.List("corners"));
   const double epsilon = fields.Number("epsilon");
   const auto gamma = [&] { return fields.Number("gamma", Rounding::kNearest); };
+  // The nearest double, so that an event's delta equals the same text given as a question.
+  const auto delta = [&] { return fields.Number("delta", Rounding::kNearest); };
   if (name == "laplace") return Guarantee::Laplace(epsilon);
   if (name == "geometric") return Guarantee::Geometric(epsilon, fields.Number("steps"));
   if (name == "staircase") return Guarantee::Staircase(epsilon, gamma());
-  if (name == "dp") return Guarantee::Dp(epsilon, fields.Has("delta") ? fields.Number("delta") : 0);
-  if (name == "truncated-laplace") {
-    return Guarantee::TruncatedLaplace(epsilon, fields.Number("delta"));
-  }
+  if (name == "dp") return Guarantee::Dp(epsilon, fields.Has("delta") ? delta() : 0);
+  if (name == "truncated-laplace") return Guarantee::TruncatedLaplace(epsilon, delta());
   if (name == "truncated-staircase") {
-    const double delta = fields.Number("delta");
-    return Guarantee::TruncatedStaircase(epsilon, gamma(), delta);
+    const double shape = gamma();
+    return Guarantee::TruncatedStaircase(epsilon, shape, delta());
   }
   if (name == "response") return Guarantee::Response(epsilon, fields.Whole("categories"));
   if (name == "unary-response") return Guarantee::UnaryResponse(epsilon);
@@ -146,6 +147,8 @@ std::string FamilyText(const Guarantee& guarantee) {
   using Kind = Guarantee::Kind;
   const Guarantee::Parameters& p = guarantee.parameters();
   const std::string epsilon = Concat(":epsilon=", p.epsilon);
+  const std::string table = absl::StrJoin(
+      guarantee.table(), ";", [](std::string* text, double value) { *text += Concat(value); });
   switch (guarantee.kind()) {
     case Kind::kNothing:
       break;
@@ -170,9 +173,9 @@ std::string FamilyText(const Guarantee& guarantee) {
     case Kind::kSubsetResponse:
       return Concat("subset-response", epsilon, ",categories=", p.categories, ",size=", p.size);
     case Kind::kShaped:
-      return Concat("shaped:width=", p.size, ",slopes=",
-                    absl::StrJoin(guarantee.slopes(), ";",
-                                  [](std::string* text, double slope) { *text += Concat(slope); }));
+      return Concat("shaped:width=", p.size, ",slopes=", table);
+    case Kind::kCurve:
+      return Concat("curve:corners=", table);
   }
   return "nothing:";
 }
@@ -180,7 +183,7 @@ std::string FamilyText(const Guarantee& guarantee) {
 }  // namespace
 
 absl::StatusOr<Guarantee> Guarantee::Parse(std::string_view event, Neighbours neighbours) {
-  constexpr size_t kMostEventLength = 10'000;
+  constexpr size_t kMostEventLength = 2'000'000;
   constexpr size_t kMostQuoted = 120;
   const DefaultFloatingPoint environment;
   absl::StatusOr<Guarantee> guarantee =

@@ -7,30 +7,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
 
-// Relative error of MillsRatio, four times over. Below 5 it is that of erfc and exp (a few units
-// of 2^-53) plus 2 x^2 units from their arguments. The continued fraction adds positive terms only,
-// and its remainder is below 2^-60.
-constexpr double kMillsError = 0x1p-45;
-constexpr double kLogRootTwoPi = 0.91893853320467274178;
-
-double MillsRatio(double x) {
-  if (x < 5) {
-    return std::erfc(x / std::numbers::sqrt2) * std::exp(x * x / 2) *
-           std::sqrt(std::numbers::pi / 2);
-  }
-  double tail = 0;
-  for (int n = x < 10 ? 32 : 16; n > 0; --n) tail = n / (x + tail);
-  return 1 / (x + tail);
-}
+using accounting::kLogRootTwoPi;
+using accounting::kMillsError;
+using accounting::MillsRatio;
 
 // (R(c - h) - R(c + h)) / 2h as the sum over odd n of M_n h^(n-1) / n!, where M_0 = R(c),
 // M_1 = 1 - c R(c) and M_(n+1) = n M_(n-1) - c M_n. For h <= 1/4 and c h <= 1 the terms past n = 21

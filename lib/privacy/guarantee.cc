@@ -23,7 +23,7 @@ absl::Status CheckWhole(std::string_view name, double value, double least, doubl
 }
 
 absl::Status CheckShape(double width, const std::vector<double>& slopes) {
-  OPTNOISE_RETURN_IF_ERROR(CheckWithin("width", width, 1e-3, 1e30));
+  OPTNOISE_RETURN_IF_ERROR(CheckWithin("width", width, 0x1p-10, 0x1p40));
   if (slopes.empty() || slopes.size() > Guarantee::kMostSlopes) {
     return Invalid("shaped noise needs from 1 to ", Guarantee::kMostSlopes, " slopes");
   }
@@ -34,11 +34,27 @@ absl::Status CheckShape(double width, const std::vector<double>& slopes) {
   return absl::OkStatus();
 }
 
+absl::Status CheckCorners(const std::vector<double>& corners) {
+  bool valid = !corners.empty() && corners.size() % 2 == 0 && corners[0] == 0;
+  for (size_t i = 0; valid && i < corners.size(); i += 2) {
+    valid = corners[i] <= corners[i + 1] && corners[i] <= 1 - corners[i + 1] &&
+            (i == 0 || (corners[i] > corners[i - 2] && corners[i + 1] > corners[i - 1]));
+  }
+  if (valid) return absl::OkStatus();
+  return Invalid("corners must be rising pairs from rate 0, with rate <= power <= 1 - rate");
+}
+
 }  // namespace
 
-Guarantee Guarantee::Shaped(double width, std::vector<double> slopes) {
+Guarantee Guarantee::Curve(std::vector<double> corners) {
+  Guarantee curve(Kind::kCurve, {});
+  curve.table_ = std::make_shared<const std::vector<double>>(std::move(corners));
+  return curve;
+}
+
+Guarantee Guarantee::Shaped(float width, std::vector<double> slopes) {
   Guarantee shaped(Kind::kShaped, {.size = width});
-  shaped.slopes_ = std::make_shared<const std::vector<double>>(std::move(slopes));
+  shaped.table_ = std::make_shared<const std::vector<double>>(std::move(slopes));
   return shaped;
 }
 
@@ -98,9 +114,9 @@ Guarantee Guarantee::Under(Neighbours neighbours) const {
   return result;
 }
 
-const std::vector<double>& Guarantee::slopes() const {
+const std::vector<double>& Guarantee::table() const {
   static const std::vector<double> none;
-  return slopes_ ? *slopes_ : none;
+  return table_ ? *table_ : none;
 }
 
 absl::Status Guarantee::Check() const {
@@ -119,7 +135,9 @@ absl::Status Guarantee::Check() const {
       OPTNOISE_RETURN_IF_ERROR(CheckWhole("categories", p.categories, 2, 1e15));
       return CheckWhole("size", p.size, 1, p.categories - 1);
     case Kind::kShaped:
-      return CheckShape(p.size, slopes());
+      return CheckShape(p.size, table());
+    case Kind::kCurve:
+      return CheckCorners(table());
     default:
       return absl::OkStatus();
   }
@@ -127,7 +145,7 @@ absl::Status Guarantee::Check() const {
 
 bool operator==(const Guarantee& a, const Guarantee& b) {
   return a.kind_ == b.kind_ && a.neighbours_ == b.neighbours_ && a.parameters_ == b.parameters_ &&
-         a.slopes() == b.slopes() && a.per_sample_ == b.per_sample_ && a.rate_ == b.rate_ &&
+         a.table() == b.table() && a.per_sample_ == b.per_sample_ && a.rate_ == b.rate_ &&
          a.count_ == b.count_ && a.fault_ == b.fault_;
 }
 

@@ -36,6 +36,7 @@ class Guarantee {
     kUnaryResponse,
     kSubsetResponse,
     kShaped,
+    kCurve,
   };
   // Those that a kind does not use are zero.
   struct Parameters {
@@ -45,12 +46,12 @@ class Guarantee {
     double gamma = 0;
     double steps = 0;
     double categories = 0;
-    double size = 0;
+    double size = 0;  // Of a subset, or the width of shaped noise.
     friend auto operator<=>(const Parameters&, const Parameters&) = default;
   };
   static constexpr int64_t kMostCount = 1'000'000'000'000'000;
   static constexpr double kMostStrength = 1e6;  // Of one event's epsilon or mu.
-  static constexpr size_t kMostSlopes = 256;
+  static constexpr size_t kMostSlopes = 64;
 
   Guarantee() = default;  // Nothing was released.
 
@@ -75,7 +76,11 @@ class Guarantee {
   }
   // Symmetric log-concave noise, in units of the sensitivity: its log density falls at the rate
   // slopes[i] from i * width to (i + 1) * width, and at the last rate from there on.
-  static Guarantee Shaped(double width, std::vector<double> slopes);
+  // The width is a float so that every knot is an exact double.
+  static Guarantee Shaped(float width, std::vector<double> slopes);
+  // A symmetric trade-off curve, by the corners of its steep half: false-alarm rate, power,
+  // false-alarm rate, power, ... from the rate 0. TradeOff::AsGuarantee makes these.
+  static Guarantee Curve(std::vector<double> corners);
   // Any (epsilon, delta)-DP mechanism.
   static Guarantee Dp(double epsilon, double delta = 0) {
     return {Kind::kDp, {.epsilon = epsilon, .delta = delta}};
@@ -107,7 +112,7 @@ class Guarantee {
   // The value is: `per_sample` releases on each of `count` samples. At rate 1, per_sample is 1.
   Kind kind() const { return kind_; }
   const Parameters& parameters() const { return parameters_; }
-  const std::vector<double>& slopes() const;  // Of shaped noise, whose width is parameters().size.
+  const std::vector<double>& table() const;  // Slopes or corners.
   int64_t per_sample() const { return per_sample_; }
   double rate() const { return rate_; }
   int64_t count() const { return count_; }
@@ -123,7 +128,7 @@ class Guarantee {
   Kind kind_ = Kind::kNothing;
   Neighbours neighbours_ = Neighbours::kAddRemove;
   Parameters parameters_ = {.mu = 0};
-  std::shared_ptr<const std::vector<double>> slopes_;
+  std::shared_ptr<const std::vector<double>> table_;
   int64_t per_sample_ = 1;
   double rate_ = 1;
   int64_t count_ = 1;

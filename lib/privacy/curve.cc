@@ -1,0 +1,66 @@
+#include "optnoise/lib/privacy/internal/curve.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "optnoise/lib/privacy/gaussian.h"
+#include "optnoise/lib/privacy/internal/numerics.h"
+
+namespace optnoise::accounting {
+
+TradeOff CurveOf(const Composition& composition, Neighbours neighbours,
+                 const std::vector<double>& deltas) {
+  constexpr int kCorners = 8192;
+  std::vector<TradeOff::Promise> promises;
+  if (const double mu = composition.GaussianMu(); mu > 0) {
+    const double reach = mu * (mu / 2 + NormalTailInverse(std::log(deltas.back())));
+    for (int i = 0; i <= kCorners; ++i) {
+      const double epsilon = reach * i / kCorners;
+      const double delta = std::exp(GaussianLogDelta(mu, epsilon).upper) * (1 + 0x1p-49);
+      promises.push_back({epsilon, std::min(delta, 1.0)});
+    }
+    return *TradeOff::FromPromises(promises, neighbours);
+  }
+
+  Composition share = composition;
+  share.work /= static_cast<double>(deltas.size() + 1);
+  std::vector<std::vector<Profile>> profiles;  // For each direction.
+  promises.push_back({0, 0});
+  for (const Direction direction : composition.directions) {
+    std::vector<Question> questions = {{Question::Kind::kDelta, 0}};
+    for (const double delta : deltas) {
+      const double total = delta + composition.InfiniteMass(direction).upper;
+      questions.push_back({Question::Kind::kEpsilon, std::min(total, 1.0)});
+    }
+    profiles.emplace_back();
+    for (const Question question : questions) {
+      // Chernoff's bound, if it is used at all, follows the finest lattice.
+      std::vector<Profile> last;
+      const Bounds answer = share.Answer(question, direction, 0, [&](Profile profile) {
+        if (last.size() == 2) last.erase(last.begin());
+        last.push_back(std::move(profile));
+      });
+      if (question.kind == Question::Kind::kEpsilon) promises.push_back({answer.upper, 0});
+      for (Profile& profile : last) {
+        for (const double corner : profile.Corners(kCorners)) promises.push_back({corner, 0});
+        profiles.back().push_back(std::move(profile));
+      }
+    }
+    promises.push_back({composition.Top(direction), 0});
+  }
+  std::erase_if(promises, [](const TradeOff::Promise& promise) { return promise.epsilon > 700; });
+  for (size_t i = 0; i < profiles.size(); ++i) {
+    const double top = composition.Top(composition.directions[i]);
+    const double infinite = composition.InfiniteMass(composition.directions[i]).upper;
+    for (TradeOff::Promise& promise : promises) {
+      double delta = promise.epsilon >= top ? infinite : 1;
+      for (const Profile& profile : profiles[i]) {
+        delta = std::min(delta, profile.UpperDelta(promise.epsilon));
+      }
+      promise.delta = std::max(promise.delta, delta);
+    }
+  }
+  return *TradeOff::FromPromises(promises, neighbours);
+}
+
+}  // namespace optnoise::accounting

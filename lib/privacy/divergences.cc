@@ -1,0 +1,217 @@
+// The accountant's summaries of a curve in one number.
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "optnoise/lib/privacy/accountant.h"
+#include "optnoise/lib/privacy/internal/composition.h"
+#include "optnoise/lib/privacy/internal/cumulant.h"
+#include "optnoise/lib/privacy/internal/curve.h"
+#include "optnoise/lib/privacy/internal/numerics.h"
+#include "optnoise/lib/support/status.h"
+
+namespace optnoise {
+namespace {
+
+using accounting::AddUp;
+using accounting::Composition;
+using accounting::Cumulant;
+using accounting::Direction;
+using accounting::LogAdd;
+using accounting::LogNormalTail;
+using accounting::NormalTailInverse;
+using accounting::Term;
+
+constexpr double kMomentCells = 1e6;
+
+bool HasInfiniteLoss(const Composition& all) {
+  return std::any_of(all.terms.begin(), all.terms.end(),
+                     [](const Term& term) { return term.pair.infinite > 0; });
+}
+
+// Gaussian terms have Rényi(a) <= a times this, sampled or not, and reach it as a grows.
+double GaussianRho(const Composition& all) {
+  double rho = 0;
+  for (const Term& term : all.terms) {
+    const double square = MultiplyUp(term.pair.mu, term.pair.mu);
+    rho = AddUp(rho, MultiplyUp(square, static_cast<double>(term.count)) / 2);
+  }
+  return rho;
+}
+
+Composition WithoutGaussians(Composition all) {
+  std::erase_if(all.terms, [](const Term& term) { return term.pair.mu > 0; });
+  return all;
+}
+
+// Bounds K(t) / (t (t + 1)) = Rényi(t + 1) / (t + 1) for t from `least` to `most`, by splitting the
+// stretch with the worst bound. K is convex, so a chord bounds it, and K(t) / t rises to `top`.
+double GreatestRenyiRatio(const Composition& all, Direction direction, double least, double most) {
+  if (all.terms.empty()) return 0;
+  const Cumulant cumulant(all.terms, direction, std::isinf(most) ? 0 : most, 3e4);
+  const double top = all.Top(direction);
+  std::map<double, double> known = {{least, least == 0 ? 0 : cumulant.At(least)}};
+  double next = std::isinf(most) ? least + 1 : most;
+  double reached = 0;
+  double bound = kInfinity;
+  const size_t rounds = std::clamp<size_t>(2'000'000 / all.terms.size(), 20, 200);
+  while (known.size() < rounds && bound > reached * (1 + 1e-5)) {
+    const double value = cumulant.At(next);
+    if (!known.emplace(next, value).second) break;
+    reached = std::max(reached, value / (next * (next + 1)));
+    bound = std::isinf(most) ? top / (known.rbegin()->first + 1) : 0;
+    next = 8 * known.rbegin()->first;
+    for (auto b = known.begin(), a = b++; b != known.end(); a = b++) {
+      // (c + s t) / (t (t + 1)), with c <= 0, has one peak.
+      const double s = (b->second - a->second) / (b->first - a->first);
+      const double c = std::min(a->second - s * a->first, 0.0);
+      const double peak = s > 0 ? (std::sqrt(c * c - c * s) - c) / s : 0;
+      const double t = std::clamp(peak, a->first, b->first);
+      const double ratio =
+          (t == 0 ? s : std::max(a->second + s * (t - a->first), 0.0) / t) / (t + 1);
+      if (ratio <= bound) continue;
+      bound = ratio;
+      next = a->first == 0 ? b->first / 16 : std::sqrt(a->first) * std::sqrt(b->first);
+    }
+  }
+  return bound * (1 + 1e-9);
+}
+
+// Over all orders from least + 1 up.
+double RhoFrom(const Composition& all, double least) {
+  const Composition bounded = WithoutGaussians(all);
+  double rho = 0;
+  for (const Direction direction : all.directions) {
+    rho = std::max(rho, GreatestRenyiRatio(bounded, direction, least, kInfinity));
+  }
+  return AddUp(rho, GaussianRho(all));
+}
+
+// Each release's own mu, added in squares. Randomized response is the worst at a given epsilon.
+double SummedMu(const Composition& all) {
+  double squares = 2 * GaussianRho(all);
+  for (const Term& term : all.terms) {
+    if (term.pair.mu > 0) continue;
+    const double top = term.Top(Direction::kSymmetric);
+    const double mu = top < 1e-3 ? 1.2533142 * top : 2 * NormalTailInverse(-LogAdd(0, top));
+    squares = AddUp(squares, static_cast<double>(term.count) * mu * mu * (1 + 1e-9));
+  }
+  return SqrtUp(squares);
+}
+
+// mu-GDP holds if z(false alarms) - z(power) <= mu for every test, where z inverts the normal tail.
+// The polygon shows it for powers down to Phi(-z0). Beyond, let s(p) = sqrt(-2 log p). Rényi(t + 1)
+// <= m^2 (t + 1) / 2 at t = s(power) / m gives s(false alarms) - s(power) <= m, and dz / ds is at
+// most s / z, which falls as z grows.
+double SweptMu(Composition all, double summed) {
+  all.work /= 4;
+  double best = summed;
+  for (const double z0 : {7.0, 34.0}) {
+    std::vector<double> deltas;
+    for (int z = 3; z < z0; z += 4) deltas.push_back(std::exp(LogNormalTail(z)));
+    deltas.push_back(std::exp(LogNormalTail(z0 + 2)));
+    const TradeOff curve = CurveOf(all, Neighbours::kAddRemove, deltas);
+    const double least_power = std::exp(LogNormalTail(z0));
+    std::vector<TradeOff::Corner> corners = curve.Corners();
+    std::erase_if(corners, [&](const TradeOff::Corner& c) { return c.power < least_power; });
+    corners.push_back({curve.FalseAlarm(least_power), least_power});
+    double body = 0;
+    for (const auto& [false_alarm, power] : corners) {
+      body = std::max(body, NormalTailInverse(std::log(false_alarm)) -
+                                NormalTailInverse(std::log(power)) + 1e-11);
+    }
+    const double s0 = std::sqrt(-2 * std::log(least_power));
+    const double tail = std::sqrt(2 * RhoFrom(all, s0 / summed)) * s0 / z0 * (1 + 1e-9);
+    best = std::min(best, std::max(body, tail));
+    if (tail <= body) break;
+  }
+  return best;
+}
+
+}  // namespace
+
+double Accountant::Kl() const { return *Renyi(1); }
+
+absl::StatusOr<double> Accountant::Renyi(double order) const {
+  const DefaultFloatingPoint environment;
+  if (!(order > 0)) return Invalid("the Rényi order must be above 0, not ", order);
+  const Composition& all = *composition_;
+  if (order >= 1 && HasInfiniteLoss(all)) return kInfinity;
+  if (all.GaussianMu() > 0) return MultiplyUp(GaussianRho(all), order);
+  const double tilt = std::max(order, 1e-6) - 1;  // A higher order bounds a lower one.
+  double worst = 0;
+  for (const Direction direction : all.directions) {
+    double value = HasInfiniteLoss(all) ? kInfinity : all.Top(direction);
+    if (order < 1e15 && !all.terms.empty()) {
+      const Cumulant cumulant(all.terms, direction, std::max(tilt, 0.0), kMomentCells);
+      value = std::min(value, tilt == 0 ? cumulant.Mean() : cumulant.At(tilt) / tilt);
+    }
+    worst = std::max(worst, value);
+  }
+  return worst;
+}
+
+double Accountant::ZcdpRho() const {
+  const DefaultFloatingPoint environment;
+  return HasInfiniteLoss(*composition_) ? kInfinity : RhoFrom(*composition_, 0);
+}
+
+absl::StatusOr<double> Accountant::TruncatedCdpRho(double omega) const {
+  const DefaultFloatingPoint environment;
+  if (!(omega > 1)) return Invalid("omega must be above 1, not ", omega);
+  const double untruncated = ZcdpRho();
+  if (std::isinf(untruncated) || omega > 1e15) return untruncated;
+  double rho = 0;
+  for (const Direction direction : composition_->directions) {
+    rho = std::max(rho, GreatestRenyiRatio(*composition_, direction, 0, omega - 1));
+  }
+  return std::min(rho, untruncated);
+}
+
+double Accountant::GdpMu() const {
+  const DefaultFloatingPoint environment;
+  if (HasInfiniteLoss(*composition_)) return kInfinity;
+  const double summed = SummedMu(*composition_);
+  if (summed == 0 || WithoutGaussians(*composition_).terms.empty()) return summed;
+  // Far from the diagonal, doubles cannot hold a curve. Equal blocks of the releases add in
+  // squares.
+  accounting::Composition block = *composition_;
+  const auto blocks = static_cast<int64_t>(std::min(std::ceil(summed * summed / 64), 1e15));
+  const double root = SqrtUp(static_cast<double>(blocks));
+  for (Term& term : block.terms) {
+    if (term.pair.mu > 0 && term.rate == 1) term.pair.mu = DivideUp(term.pair.mu, root);
+    term.count = (term.count + blocks - 1) / blocks;
+  }
+  return std::min(summed, root * SweptMu(block, SummedMu(block)) * (1 + 1e-15));
+}
+
+absl::StatusOr<CentralLimitEstimate> Accountant::EstimateCentralLimit() const {
+  const DefaultFloatingPoint environment;
+  if (HasInfiniteLoss(*composition_)) {
+    return Invalid("the central limit theorem does not cover events with a delta above 0");
+  }
+  constexpr auto kDirection = Direction::kSymmetric;
+  const auto cells_each =
+      static_cast<int>(std::clamp<size_t>(1'000'000 / (composition_->terms.size() + 1), 8, 8192));
+  double mean = 0;
+  double variance = 0;
+  double third = 0;
+  for (const Term& term : composition_->terms) {
+    const std::vector<accounting::Cell> cells =
+        term.EvenCells(term.Range(1e-30, kDirection), cells_each, kDirection);
+    const auto count = static_cast<double>(term.count);
+    double own_mean = 0;
+    for (const accounting::Cell& cell : cells) own_mean += std::exp(cell.log_p) * cell.loss;
+    mean += count * own_mean;
+    for (const accounting::Cell& cell : cells) {
+      const double distance = std::abs(cell.loss - own_mean);
+      variance += count * std::exp(cell.log_p) * distance * distance;
+      third += count * std::exp(cell.log_p) * distance * distance * distance;
+    }
+  }
+  if (variance == 0) return mean == 0 ? CentralLimitEstimate() : CentralLimitEstimate{kInfinity, 1};
+  return CentralLimitEstimate{2 * mean / std::sqrt(variance),
+                              0.56 * third / (variance * std::sqrt(variance))};
+}
+
+}  // namespace optnoise
