@@ -1,0 +1,37 @@
+// One connection to an existing SQLite file. Closing it rolls back what was not committed.
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <sqlite3.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace optnoise {
+
+class LedgerDatabase {
+ public:
+  using Fields = std::vector<std::string_view>;
+  using RowReader = std::function<absl::Status(const Fields&)>;
+
+  static absl::StatusOr<LedgerDatabase> Open(const std::string& path);
+
+  // Runs one statement on text arguments, and gives each row of its result to `read`.
+  absl::Status Run(const char* sql, const Fields& arguments = {}, const RowReader& read = {});
+  // The result of a statement that must give exactly one row.
+  absl::StatusOr<std::vector<std::string>> OnlyRow(const char* sql);
+
+  absl::Status Damaged(std::string_view cause) const;
+
+ private:
+  explicit LedgerDatabase(std::string path) : path_(std::move(path)) {}
+  absl::Status LastError() const;
+
+  std::string path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
+};
+
+}  // namespace optnoise
