@@ -14,6 +14,8 @@
 #include "optnoise/lib/privacy/gaussian.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/queries/keys.h"
+#include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/mechanisms/response/categories.h"
 #include "optnoise/mechanisms/response/estimation.h"
 #include "optnoise/mechanisms/response/randomized_response.h"

@@ -1,0 +1,41 @@
+// Chooses privately which groups may be shown, from how many people each has.
+//
+//   absl::StatusOr<GroupSelector> selector = GroupSelector::Create(1, 1e-5);
+//   absl::StatusOr<std::vector<bool>> shown = selector->Select(people_in_each_group);
+//
+// With one group a person, no (epsilon, delta)-private rule that decides each group by its size
+// shows any size more often. The coins are exact.
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <absl/types/span.h>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "optnoise/lib/noise/selection_threshold.h"
+
+namespace optnoise {
+
+class Sampler;
+
+class GroupSelector {
+ public:
+  // Epsilon and delta are totals, divided among the groups that a person may be in.
+  static absl::StatusOr<GroupSelector> Create(double epsilon, double delta,
+                                              int64_t groups_per_person = 1);
+
+  absl::StatusOr<std::vector<bool>> Select(absl::Span<const int64_t> people) const;
+
+  double Chance(int64_t people) const { return threshold_.Chance(people); }
+  int64_t SureSize() const { return threshold_.SureSize(); }  // Groups this large always show.
+
+ private:
+  explicit GroupSelector(const SelectionThreshold& threshold);
+
+  SelectionThreshold threshold_;
+  std::shared_ptr<const Sampler> sampler_;
+};
+
+}  // namespace optnoise

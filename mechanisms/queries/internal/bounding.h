@@ -1,0 +1,85 @@
+// Holds each person to a number of groups, and a number of rows in each.
+//
+// A person keeps the groups of least rank, and in each the rows of least priority. A rank is a
+// hash of the seed, the person and the group's name, and a priority is a hash of the seed, the
+// person and the row's place among that person's rows. So for every seed, what is kept of one
+// person is a function of their own rows, and adding or removing them changes nobody else's
+// contribution. Privacy needs only that: the hash's quality decides only how even the choice is.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
+#include <absl/types/span.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optnoise/mechanisms/queries/internal/shape.h"
+
+namespace optnoise {
+
+// Numbers the groups as they appear. The numbers depend on everyone, so they decide nothing.
+class GroupNumbers {
+ public:
+  static constexpr size_t kMostGroups = 100'000'000;
+
+  absl::StatusOr<uint32_t> Number(std::string_view name);
+  const std::string& name(uint32_t number) const { return names_[number]; }
+  uint64_t hash(uint32_t number) const { return hashes_[number]; }
+  size_t size() const { return names_.size(); }
+
+ private:
+  absl::flat_hash_map<std::string, uint32_t> numbers_;
+  std::vector<std::string> names_;
+  std::vector<uint64_t> hashes_;
+};
+
+class ContributionBounder {
+ public:
+  // `first` marks one row for each person in each group.
+  using Visitor = absl::FunctionRef<void(uint32_t group, bool first, absl::Span<const double>)>;
+
+  ContributionBounder(const QueryShape& shape, const GroupNumbers& groups, uint64_t seed);
+
+  void Add(std::string&& person, uint32_t group, absl::Span<const double> values);
+  // Visits the rows that are kept, and forgets everyone.
+  void Drain(Visitor visit);
+
+ private:
+  // A row is one word with its group and priority, then a word for each value.
+  struct Person {
+    std::vector<uint64_t> rows;
+    uint64_t rows_seen = 0;
+  };
+  struct RankedRow {
+    uint64_t rank;
+    uint32_t group;
+    uint32_t priority;
+    size_t start;
+  };
+  // Rows wait in a short queue, so that their people are fetched from memory side by side.
+  static constexpr size_t kQueueLength = 32;
+
+  void FlushQueue();
+  void MakeRoom(uint64_t salt, std::vector<uint64_t>& rows);
+  void Trim(uint64_t salt, std::vector<uint64_t>& rows);
+  uint64_t Salt(std::string_view person) const;
+
+  const GroupNumbers& groups_;
+  int64_t most_groups_;
+  int64_t most_rows_;
+  size_t stride_;
+  uint64_t seed_;
+  absl::flat_hash_map<std::string, Person> people_;
+
+  size_t queued_ = 0;
+  std::array<std::string, kQueueLength> queued_people_;
+  std::vector<uint64_t> queued_rows_;
+  std::vector<RankedRow> ranked_;  // Scratch space for Trim.
+  std::vector<uint64_t> unsorted_;
+};
+
+}  // namespace optnoise
