@@ -6,6 +6,7 @@
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/add/noisy_table.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
+#include "optnoise/tools/cli/release/ledger_options.h"
 
 namespace optnoise::cli {
 namespace {
@@ -22,9 +23,11 @@ absl::StatusOr<CheckedTable> ReadTableToNoise(const Arguments& arguments, ValueT
 }
 
 template <Releasable T>
-absl::Status AddNoiseToTable(const NoiseChoice& noise, CheckedTable& table, Output& output) {
+absl::Status AddNoiseToTable(const NoiseChoice& noise, const PendingCharge& charge,
+                             CheckedTable& table, Output& output) {
   OPTNOISE_ASSIGN_OR_RETURN(const Mechanism<T> mechanism,
                             MakeMechanism<T>(noise.family, noise.request));
+  charge.Guard(output, mechanism.plan().mechanism);
   OPTNOISE_RETURN_IF_ERROR(WriteNoisyTable(table, mechanism, output));
   const NoisePlan& plan = mechanism.plan();
   absl::FPrintF(stderr,
@@ -37,6 +40,7 @@ absl::Status AddNoiseToTable(const NoiseChoice& noise, CheckedTable& table, Outp
 
 absl::Status RunAdd(const Arguments& arguments) {
   OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, ReadNoiseChoice(arguments, Data::kPrivate));
+  OPTNOISE_ASSIGN_OR_RETURN(const PendingCharge charge, PendingCharge::From(arguments, "add"));
   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
   OPTNOISE_ASSIGN_OR_RETURN(CheckedTable table, ReadTableToNoise(arguments, noise.type));
   if (const int64_t stated = noise.request.dimension.value_or(table.values);
@@ -45,8 +49,8 @@ absl::Status RunAdd(const Arguments& arguments) {
                    " values (rows times noised columns); leave it out to have it worked out");
   }
   noise.request.dimension = std::max<int64_t>(table.values, 1);
-  return noise.type == ValueType::kInteger ? AddNoiseToTable<int64_t>(noise, table, output)
-                                           : AddNoiseToTable<double>(noise, table, output);
+  return noise.type == ValueType::kInteger ? AddNoiseToTable<int64_t>(noise, charge, table, output)
+                                           : AddNoiseToTable<double>(noise, charge, table, output);
 }
 
 }  // namespace
@@ -69,6 +73,7 @@ Command AddCommand() {
                          Option::kRequired | Option::kRepeated},
                         {"--keep", "C[,D]", "Public columns to copy", Option::kRepeated}},
                        NoiseOptions(Data::kPrivate),
+                       LedgerOptions(),
                        TableOptions(),
                        OutputOptions()}),
       .run = RunAdd};

@@ -7,6 +7,8 @@ namespace optnoise::cli {
 // clang-format off
 #define OPTNOISE_COMMANDS(COMMAND) \
   COMMAND(AddCommand) \
+  COMMAND(ReleaseCommand) \
+  COMMAND(LedgerCommand) \
   COMMAND(OptimizeCommand) \
   COMMAND(CompareCommand) \
   COMMAND(SampleCommand) \

@@ -1,0 +1,68 @@
+#include "optnoise/tools/cli/release/raw_rows.h"
+
+#include <charconv>
+#include <limits>
+
+#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/tables/table_reader.h"
+
+namespace optnoise::cli {
+namespace {
+
+// Rounding one cell is safe here, unlike in `add`: it is clamped afterwards.
+absl::Status ReadRawValue(TableReader& table, size_t column, double& value) {
+  const NumberCell cell = table.Number(column);
+  switch (cell.kind) {
+    case NumberKind::kNumber:
+      value = 0;  // Stays if the number underflows.
+      std::from_chars(cell.decimal.data(), cell.decimal.data() + cell.decimal.size(), value);
+      break;
+    case NumberKind::kEmpty:
+    case NumberKind::kNaN:
+      value = std::numeric_limits<double>::quiet_NaN();
+      break;
+    case NumberKind::kInfinity:
+      value = kInfinity;
+      break;
+    case NumberKind::kNegativeInfinity:
+      value = -kInfinity;
+      break;
+    default:
+      return table.NumberError(column, cell.kind);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const Arguments& arguments) {
+  std::vector<std::string> columns = query.columns();
+  std::vector<double> values(columns.size());
+  const auto place_of = [&](std::string_view option) -> std::optional<size_t> {
+    if (!arguments.Has(option)) return std::nullopt;
+    columns.push_back(arguments.Text(option));
+    return columns.size() - 1;
+  };
+  const std::optional<size_t> person = place_of("--person");
+  const std::optional<size_t> group = place_of("--group-by");
+  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
+                            TableReader::Open(arguments.Text("file"), columns, format));
+  OPTNOISE_ASSIGN_OR_RETURN(Accumulator accumulator, query.NewAccumulator());
+  while (table.Next()) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      OPTNOISE_RETURN_IF_ERROR(ReadRawValue(table, i, values[i]));
+    }
+    const QueryRow row = {person ? table.Text(*person) : "", group ? table.Text(*group) : "",
+                          values};
+    if (const absl::Status added = accumulator.Add(row); !added.ok()) {
+      const bool for_person = person && !query.PersonKey(row.person).ok();
+      return table.CellError(for_person ? *person : group.value_or(0), Concat(added.message()));
+    }
+  }
+  OPTNOISE_RETURN_IF_ERROR(table.status());
+  return accumulator.Finish();
+}
+
+}  // namespace optnoise::cli

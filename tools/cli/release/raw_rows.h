@@ -1,0 +1,13 @@
+// Reads a file of raw rows into a query's totals.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "optnoise/mechanisms/queries/query.h"
+#include "optnoise/tools/cli/arguments/arguments.h"
+
+namespace optnoise::cli {
+
+absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const Arguments& arguments);
+
+}  // namespace optnoise::cli
