@@ -11,7 +11,11 @@ function(optnoise_sources target)
   file(${glob} sources CONFIGURE_DEPENDS ${patterns})
   foreach(source ${sources})
     file(STRINGS ${source} per_target REGEX "define HWY_TARGET_INCLUDE")
-    if(NOT per_target)
+    if(per_target)
+      # GCC interleaves independent chains of SIMD instructions only when asked.
+      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS
+                                  "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+    else()
       cmake_path(GET source PARENT_PATH folder)
       file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
       string(MAKE_C_IDENTIFIER ${folder} group)

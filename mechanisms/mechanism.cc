@@ -55,6 +55,13 @@ absl::Status AddToExact(const Sampler& sampler, absl::Span<const ExactValue> val
   return absl::OkStatus();
 }
 
+// Out of line, so that the short way for one value needs no stack frame for it.
+template <Releasable T>
+[[gnu::noinline]] absl::StatusOr<T> AddAsSpan(const Mechanism<T>& mechanism, T value) {
+  OPTNOISE_RETURN_IF_ERROR(mechanism.AddNoise(absl::Span<T>(&value, 1)));
+  return value;
+}
+
 }  // namespace
 
 template <Releasable T>
@@ -88,8 +95,12 @@ absl::StatusOr<Mechanism<T>> MakeMechanism(std::string_view family, const Reques
 
 template <Releasable T>
 absl::StatusOr<T> Mechanism<T>::AddNoise(T value) const {
-  OPTNOISE_RETURN_IF_ERROR(AddNoise(absl::Span<T>(&value, 1)));
-  return value;
+  if (state_->Takes(1)) [[likely]] {
+    if (const Rounded<T> noisy = state_->sampler.TryAddNoise(value); noisy.certain) {
+      return noisy.value;
+    }
+  }
+  return AddAsSpan(*this, value);
 }
 
 template <Releasable T>

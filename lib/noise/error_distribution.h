@@ -9,11 +9,10 @@
 #include <cstdint>
 #include <memory>
 
+#include "optnoise/lib/noise/noise.h"
 #include "optnoise/lib/sampling/grid.h"
 
 namespace optnoise {
-
-class Noise;
 
 class ErrorDistribution {
  public:

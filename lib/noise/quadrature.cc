@@ -46,6 +46,10 @@ double Integrate(Integrand function, double from, double to, double compared_wit
   return Panels{function, std::abs(compared_with)}.Over(from, function(from), to, function(to), 0);
 }
 
+bool Settled(double last, double sum) {
+  return std::abs(last) <= std::max(1e-250, 1e-6 * std::abs(sum));
+}
+
 double IntegrateCost(const Cost& cost, Integrand density, double from, double to, double unit,
                      bool open_ended, double compared_with) {
   const auto weighted = [&](double size) { return cost.At(size) * density(size); };
@@ -63,9 +67,7 @@ double IntegrateCost(const Cost& cost, Integrand density, double from, double to
     }
     sum += piece;
   }
-  const bool settled = std::abs(piece) <= 1e-250 ||
-                       std::abs(piece) <= 1e-6 * (std::abs(sum) + std::abs(compared_with));
-  return open_ended && !settled ? kInfinity : sum;
+  return open_ended && !Settled(piece, std::abs(sum) + std::abs(compared_with)) ? kInfinity : sum;
 }
 
 }  // namespace optnoise

@@ -98,11 +98,12 @@ double StaircaseNoise::Mean(const Cost& cost, double from, double to) const {
   const double mass = gamma_ + outer_;
   double band = Band(from / step_);
   double sum = 0;
+  double term = 0;
   for (int count = 0; count < kMostBands; ++count) {
     if (from >= to) return sum;
     const double end = std::min(to, (band + gamma_) * step_);
     const double chance = std::exp(-epsilon_ * band) * ((end - from) / step_ / mass);
-    const double term = chance > 0 ? chance * cost.MeanOver(from, end) : 0;
+    term = chance > 0 ? chance * cost.MeanOver(from, end) : 0;
     sum += term;
     from = std::max(from, end);
     ++band;
@@ -115,12 +116,14 @@ double StaircaseNoise::Mean(const Cost& cost, double from, double to) const {
   const double offset = epsilon_ < 1e-3 ? epsilon_ / 12 : 0.5 + outer_ - 1 / epsilon_;
   const double start = from + offset * step_;
   const double far = kUnderflow * scale;
+  const bool open_ended = to > far;
+  if (open_ended && start > far / 2 && !Settled(term, sum)) return kInfinity;
   const double beyond = Tail(from);
   const auto density = [&](double size) {
     return beyond * std::exp((start - size) / scale) / scale;
   };
   return sum + IntegrateCost(cost, density, start, std::min(to, far), scale,
-                             to > far && start < far / 4, sum);
+                             open_ended && start <= far / 2, sum);
 }
 
 // The noise is uniform on (G + gamma) steps, for a geometric G weighted by G + gamma.

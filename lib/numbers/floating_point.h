@@ -29,6 +29,13 @@ class DefaultFloatingPoint {
   std::fenv_t host_{};
 };
 
+// Tries the arithmetic, because fegetround does not see a change to the SIMD unit alone.
+inline bool RoundsToNearest() {
+  static const volatile double unknown_to_the_compiler = 1;
+  const double one = unknown_to_the_compiler;
+  return one + 0x1.8p-53 > one + 0x1p-54;
+}
+
 // The nearest double on the stated side of the exact result, for positive operands whose result
 // is above 1e-290. The fused residual gives the sign of the rounding error.
 inline double MultiplyUp(double a, double b) {

@@ -1,35 +1,19 @@
 #include "optnoise/lib/sampling/internal/sampler.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <optional>
 
 #include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/lib/sampling/internal/variate_block.h"
-#include "optnoise/lib/support/internal/per_thread.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
 
-// Samplers that share a slot evict each other, which costs one small refill.
-using ThreadBlocks = std::array<VariateBlock, 16>;
-
-VariateBlock& BlockOfThread(uint64_t identity) {
-  auto& blocks = PerThread<ThreadBlocks>();
-  return blocks[identity % blocks.size()];
-}
-
 uint64_t NewIdentity() {
   static std::atomic<uint64_t> last = 0;
   return ++last;
-}
-
-// Tries the arithmetic, because fegetround does not see a change to the SIMD unit alone.
-bool RoundsToNearest() {
-  const volatile double one = 1;
-  return one + 0x1.8p-53 != one + 0x1p-54;
 }
 
 // A variate's middle becomes multiplier * middle + low / grid. The radius grows by the roundings
@@ -52,7 +36,11 @@ Sampler::Sampler(Transform transform, std::vector<Placement> placements)
     : identity_(NewIdentity()),
       transform_(std::move(transform)),
       constants_(transform_.FilterConstants()),
-      placements_(std::move(placements)) {}
+      placements_(std::move(placements)),
+      first_grid_(placements_.front().grid),
+      has_short_way_(placements_.front().multiplier == 1 && transform_.uniforms <= 2 &&
+                     transform_.outputs <= 2),
+      round_one_(ChooseSingleRounding()) {}
 
 // Gives each value the next variate of the block, which has enough.
 template <class T>
@@ -122,7 +110,8 @@ absl::Status Sampler::Run(absl::Span<T> values, const ExactValue* exact,
   if (!RoundsToNearest()) environment.emplace();
   // Seeded bits never enter the thread's blocks, from which secure calls are served.
   std::optional<VariateBlock> own_block;
-  VariateBlock& block = insecure_bits == nullptr ? BlockOfThread(identity_) : own_block.emplace();
+  VariateBlock& block =
+      insecure_bits == nullptr ? VariateBlock::OfThread(identity_) : own_block.emplace();
   BitSource& bits = insecure_bits == nullptr ? SecureBits() : *insecure_bits;
   OPTNOISE_RETURN_IF_ERROR(bits.Prepare());
   if (block.Ready(identity_) == 0 && !values.empty()) {
@@ -139,34 +128,12 @@ absl::Status Sampler::Run(absl::Span<T> values, const ExactValue* exact,
   return status;
 }
 
-// The short way for one value, when its variate is waiting and the filter is sure.
-template <class T>
-bool Sampler::TryFromBlock(absl::Span<T> values) const {
-  const Placement placement = placements_.front();
-  VariateBlock& block = BlockOfThread(identity_);
-  if (block.Ready(identity_) == 0 || placement.multiplier != 1 || !RoundsToNearest()) return false;
-  if constexpr (std::is_integral_v<T>) {
-    if (placement.grid.exponent > 0 ||
-        RoundWhileCertain(block.next(), placement.grid, nullptr, values) == 0) {
-      return false;
-    }
-  } else if (RoundWhileCertain(block.next(), placement.grid, values) == 0) {
-    return false;
-  }
-  block.Advance(1);
-  return true;
-}
-
 absl::Status Sampler::AddNoise(absl::Span<double> values, BitSource* insecure_bits) const {
-  if (values.size() == 1 ? !std::isfinite(values[0]) : !AllFinite(values)) {
-    return Invalid("a value is NaN or infinite");
-  }
-  if (values.size() == 1 && insecure_bits == nullptr && TryFromBlock(values)) return {};
+  if (!AllFinite(values)) return Invalid("a value is NaN or infinite");
   return Run(values, nullptr, insecure_bits);
 }
 
 absl::Status Sampler::AddNoise(absl::Span<int64_t> values, BitSource* insecure_bits) const {
-  if (values.size() == 1 && insecure_bits == nullptr && TryFromBlock(values)) return {};
   return Run(values, nullptr, insecure_bits);
 }
 

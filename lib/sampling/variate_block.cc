@@ -22,12 +22,13 @@ absl::Status VariateBlock::Refill(uint64_t owner, const Transform& transform,
   } else {
     Discard();
   }
-  refined_.reset();
+  ForgetRefinement();
   const size_t group_variates = kGroup * transform.outputs;
-  const size_t groups = (std::min(wanted, kBlockVariates) - 1) / group_variates + 1;
+  size_t groups = (std::min(wanted, kBlockVariates) - 1) / group_variates + 1;
+  if (groups > 4) groups -= groups % 4;  // The filter is fastest on four at a time.
   const size_t variates = groups * group_variates;
   const size_t words = groups * kGroup * transform.uniforms;
-  const size_t scratch = 2 * group_variates;
+  const size_t scratch = group_variates;
   const size_t bytes = std::max(kUsualBlockBytes,
                                 sizeof(Header) + sizeof(double) * (words + 2 * variates + scratch));
   if (memory_.size() < bytes || memory_.size() > 8 * bytes) {
@@ -42,7 +43,7 @@ absl::Status VariateBlock::Refill(uint64_t owner, const Transform& transform,
       middles,   middles + variates, middles + 2 * variates};
   transform.formula.filter(batch);
   if (transform.outputs > 1) Wipe(batch.scratch, scratch * sizeof(double));
-  header() = {owner,      variates, 0,          0, transform.uniforms, transform.outputs,
+  header() = {owner,      variates, 0,          transform.uniforms, transform.outputs,
               first_word, middles,  batch.radii};
   return absl::OkStatus();
 }
@@ -50,27 +51,38 @@ absl::Status VariateBlock::Refill(uint64_t owner, const Transform& transform,
 RefinedDraw& VariateBlock::Refined() {
   if (refined_ == nullptr) {
     std::vector<uint64_t> words(header().uniforms);
-    const uint64_t* first = FirstWord(header().finished_draws);
+    const uint64_t* first = FirstWord(header().used / header().outputs);
     for (size_t i = 0; i < words.size(); ++i) words[i] = first[i * kGroup];
     refined_ = std::make_unique<RefinedDraw>(std::move(words));
   }
   return *refined_;
 }
 
+void VariateBlock::ForgetRefinement() { refined_.reset(); }
+
 void VariateBlock::Discard() {
-  refined_.reset();
+  ForgetRefinement();
   if (memory_.data() == nullptr || header().owner == 0) return;
   const double* end = header().radii + header().size;
   Wipe(memory_.data(), reinterpret_cast<const char*>(end) - static_cast<char*>(memory_.data()));
 }
 
-void VariateBlock::WipeWholeGroups() {
+void VariateBlock::Advance(size_t count) {
   Header& block = header();
-  const size_t from = block.finished_draws / kGroup * kGroup;
-  const size_t to = block.used / block.outputs / kGroup * kGroup;
-  if (to == from) return;
-  Wipe(FirstWord(from), (to - from) * block.uniforms * sizeof(uint64_t));
-  block.finished_draws = to;
+  size_t draw = block.used / block.outputs;
+  block.used += count;
+  const size_t finished = block.used / block.outputs;
+  const size_t uniforms = block.uniforms;
+  if (draw == finished) return;
+  ForgetRefinement();
+  if (const size_t from = draw / kGroup * kGroup, to = finished / kGroup * kGroup; from < to) {
+    Wipe(FirstWord(from), (to - from) * uniforms * sizeof(uint64_t));
+    draw = to;
+  }
+  for (; draw < finished; ++draw) {
+    uint64_t* word = FirstWord(draw);
+    for (size_t i = 0; i < uniforms; ++i) word[i * kGroup] = 0;
+  }
 }
 
 }  // namespace optnoise

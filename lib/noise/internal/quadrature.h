@@ -13,6 +13,9 @@ using Integrand = absl::FunctionRef<double(double)>;
 // `compared_with` are accepted too. The work is bounded for any integrand.
 double Integrate(Integrand function, double from, double to, double compared_with = 0);
 
+// Whether a sum whose far end still adds `last` can be taken to converge.
+bool Settled(double last, double sum);
+
 // The integral of cost * density from `from` to `to`, on pieces that start `unit` long and double.
 // If `open_ended`, `to` stands for infinity, and a last piece that still matters means divergence.
 double IntegrateCost(const Cost& cost, Integrand density, double from, double to, double unit,

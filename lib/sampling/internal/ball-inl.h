@@ -16,31 +16,19 @@
 #define OPTNOISE_BALL_INL_H_
 #endif
 
-#include <hwy/highway.h>
-// Highway's maths needs its core first.
-#include <hwy/contrib/math/math-inl.h>
-
-#include "optnoise/lib/sampling/internal/transform.h"
+#include "optnoise/lib/sampling/internal/series-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace optnoise::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Doubles = hn::CappedTag<double, kGroup>;
-using Vector = hn::Vec<Doubles>;
-
 inline constexpr double kRounding = 0x1p-52;
 inline constexpr double kTiny = 0x1p-300;
 inline constexpr double kStretch = 1 + 0x1p-10;
-// Highway documents 4 ULP (2^-50) for Log, 3 for Sin and Cos and 1 for Exp. Those figures are
-// measured and not proven, so this allows at least eight times as much.
-inline constexpr double kLibraryError = 0x1p-47;
-
-HWY_INLINE Vector Splat(double value) { return hn::Set(Doubles(), value); }
 
 struct Ball {
   HWY_INLINE Ball(Vector middle_in, Vector radius_in) : middle(middle_in), radius(radius_in) {}
-  HWY_INLINE Ball(double exact) : Ball(Splat(exact), Splat(0)) {}  // NOLINT: loses nothing.
+  // The compiler can drop an addition of -0, and not one of +0.
+  HWY_INLINE Ball(double exact) : Ball(Splat(exact), Splat(-0.0)) {}  // NOLINT: loses nothing.
 
   Vector middle;
   Vector radius;
@@ -52,27 +40,31 @@ HWY_INLINE Vector OwnError(Vector result, double relative) {
 HWY_INLINE Vector RadiusIf(hn::Mask<Doubles> valid, Vector radius) {
   return hn::IfThenElse(valid, radius, Splat(kInfinity));
 }
-// At most the least value in the ball, and exactly +0 unless that is positive.
+// At most the least value in the ball, and 0 unless that is positive.
 HWY_INLINE Vector LeastPositive(Vector middle, Vector radius) {
-  const Vector least = hn::NegMulAdd(radius, Splat(2), middle);
-  return hn::IfThenElseZero(hn::Gt(least, Splat(0)), least);
+  return hn::Max(hn::NegMulAdd(radius, Splat(2), middle), Splat(0));
 }
 
 HWY_INLINE Ball operator-(Ball a) { return {hn::Neg(a.middle), a.radius}; }
 
-// The operands' radii can be 0, but a sum of two doubles that is flushed needs kTiny all the same.
-HWY_INLINE Ball operator+(Ball a, Ball b) {
-  const Vector sum = hn::Add(a.middle, b.middle);
-  return {sum, hn::Add(hn::Add(a.radius, b.radius), OwnError(sum, kRounding))};
+// No kTiny is needed: constants and exact numbers are 0 or above 2^-400, so their sums do not
+// underflow, and every other radius is so far above 2^-1022 that kStretch covers a flush.
+HWY_INLINE Ball WithSumRadius(Vector sum, Ball a, Ball b) {
+  return {sum, hn::MulAdd(hn::Abs(sum), Splat(kRounding), hn::Add(a.radius, b.radius))};
 }
-HWY_INLINE Ball operator-(Ball a, Ball b) { return a + -b; }
+HWY_INLINE Ball operator+(Ball a, Ball b) {
+  return WithSumRadius(hn::Add(a.middle, b.middle), a, b);
+}
+HWY_INLINE Ball operator-(Ball a, Ball b) {
+  return WithSumRadius(hn::Sub(a.middle, b.middle), a, b);
+}
 
-// |ab - AB| <= |a| rb + (|b| + rb) ra
+// |ab - AB| <= |a| rb + (|b| + rb) ra. Put a constant on the right: its terms are shared.
 HWY_INLINE Ball operator*(Ball a, Ball b) {
-  const Vector product = hn::Mul(a.middle, b.middle);
-  const Vector own = OwnError(product, kRounding);
-  return {product, hn::MulAdd(hn::Abs(a.middle), b.radius,
-                              hn::MulAdd(hn::Add(hn::Abs(b.middle), b.radius), a.radius, own))};
+  const Vector size = hn::Abs(b.middle);
+  return {hn::Mul(a.middle, b.middle),
+          hn::MulAdd(hn::Abs(a.middle), hn::MulAdd(size, Splat(kRounding), b.radius),
+                     hn::MulAdd(hn::Add(size, b.radius), a.radius, Splat(kTiny)))};
 }
 
 // |a/b - A/B| <= (ra + |a/b| rb) / (|b| - rb)
@@ -83,19 +75,18 @@ HWY_INLINE Ball operator/(Ball a, Ball b) {
                             OwnError(quotient, kRounding))};
 }
 
-// |log a - log A| <= r / (a - r). At 0 and below, where Highway returns garbage, that divides by 0.
+// |log a - log A| <= r / (a - r). At 0 and below, where the series is garbage, that divides by 0.
 HWY_INLINE Ball Log(Ball a) {
-  const Vector logarithm = hn::Log(Doubles(), a.middle);
-  return {logarithm, hn::Add(hn::Div(a.radius, LeastPositive(a.middle, a.radius)),
-                             OwnError(logarithm, kLibraryError))};
+  const Vector logarithm = LogSeries(a.middle);
+  return {logarithm, hn::MulAdd(hn::Abs(logarithm), Splat(kSeriesError),
+                                hn::Div(a.radius, LeastPositive(a.middle, a.radius)))};
 }
 
-// |e^a - e^A| <= e^a (e^r - 1) <= e^a r kStretch, for r < 2^-10.
+// |e^a - e^A| <= e^a (e^r - 1) <= e^a r kStretch. The one test keeps |a| < 700 and r < 2^-11.
 HWY_INLINE Ball Exp(Ball a) {
-  const auto valid =
-      hn::And(hn::Lt(hn::Abs(a.middle), Splat(700)), hn::Lt(a.radius, Splat(0x1p-11)));
-  const Vector power = hn::Exp(Doubles(), hn::IfThenElseZero(valid, a.middle));
-  const Vector relative = hn::MulAdd(a.radius, Splat(kStretch), Splat(kLibraryError));
+  const auto valid = hn::Lt(hn::MulAdd(a.radius, Splat(0x1p21), hn::Abs(a.middle)), Splat(700));
+  const Vector power = ExpSeries(a.middle);
+  const Vector relative = hn::MulAdd(a.radius, Splat(kStretch), Splat(kSeriesError));
   return {power, RadiusIf(valid, hn::MulAdd(power, relative, Splat(kTiny)))};
 }
 
@@ -105,25 +96,23 @@ HWY_INLINE Ball Sqrt(Ball a) {
   return {root, hn::Add(hn::Div(a.radius, root), OwnError(root, kRounding))};
 }
 
-// Slope at most 1, and results at most 1, so the library's error is taken as absolute.
+// The slope is at most 1. The series serve one quadrant.
 HWY_INLINE Vector WaveRadius(Ball a) {
-  return RadiusIf(hn::Lt(hn::Abs(a.middle), Splat(8)), hn::Add(a.radius, Splat(kLibraryError)));
+  return RadiusIf(hn::Lt(hn::Abs(a.middle), Splat(1.6)), hn::Add(a.radius, Splat(kSeriesError)));
 }
-HWY_INLINE Ball Sin(Ball a) { return {hn::Sin(Doubles(), a.middle), WaveRadius(a)}; }
-HWY_INLINE Ball Cos(Ball a) { return {hn::Cos(Doubles(), a.middle), WaveRadius(a)}; }
+HWY_INLINE Ball Sin(Ball a) { return {SinSeries(a.middle), WaveRadius(a)}; }
+HWY_INLINE Ball Cos(Ball a) { return {CosSeries(a.middle), WaveRadius(a)}; }
 
 // Exact, if the ball holds no whole number.
 HWY_INLINE Ball Floor(Ball a) {
-  const Vector below = hn::Floor(a.middle);
-  const Vector reach = hn::MulAdd(a.radius, Splat(kStretch), Splat(kTiny));
-  const auto decided = hn::And(hn::Gt(hn::Sub(a.middle, below), reach),
-                               hn::Gt(hn::Sub(hn::Add(below, Splat(1)), a.middle), reach));
-  return {below, RadiusIf(decided, Splat(0))};
+  const Vector to_whole = hn::Abs(hn::Sub(a.middle, hn::Round(a.middle)));
+  const auto decided = hn::Gt(to_whole, hn::Mul(a.radius, Splat(kStretch)));
+  return {hn::Floor(a.middle), RadiusIf(decided, Splat(0))};
 }
 
 // a < b ? yes : no, without a branch.
 HWY_INLINE Ball IfBelow(Ball a, Ball b, Ball yes, Ball no) {
-  const Vector reach = hn::MulAdd(hn::Add(a.radius, b.radius), Splat(kStretch), Splat(kTiny));
+  const Vector reach = hn::Mul(hn::Add(a.radius, b.radius), Splat(kStretch));
   const auto decided = hn::Gt(hn::Abs(hn::Sub(a.middle, b.middle)), reach);
   const auto below = hn::Lt(a.middle, b.middle);
   return {hn::IfThenElse(below, yes.middle, no.middle),

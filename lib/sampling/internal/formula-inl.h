@@ -14,94 +14,52 @@
 #define OPTNOISE_FORMULA_INL_H_
 #endif
 
-#include "optnoise/lib/sampling/internal/ball-inl.h"
+#include "optnoise/lib/sampling/internal/interleaved-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace optnoise::HWY_NAMESPACE {
 
-// The filter's view of as many draws as a vector has lanes.
-class BallDraw {
- public:
-  using Number = Ball;
-
-  HWY_INLINE BallDraw(const FilterBatch& batch, const uint64_t* words, double* middles,
-                      double* radii)
-      : constants_(batch.constants),
-        outputs_(batch.outputs),
-        words_(words),
-        middles_(middles),
-        radii_(radii) {}
-
-  HWY_INLINE size_t outputs() const { return outputs_; }
-  HWY_INLINE size_t constants() const { return constants_.size(); }
-  HWY_INLINE Ball Constant(size_t index) const {
-    return {Splat(constants_[index].middle), Splat(constants_[index].radius)};
-  }
-  // The radius covers the conversion to a double and all the places not yet drawn.
-  HWY_INLINE Ball Uniform(size_t index) const {
-    const auto digits = hn::And(Word(index), hn::Set(Words(), kUniformMask));
-    const Vector middle =
-        hn::Mul(hn::ConvertTo(Doubles(), hn::BitCast(hn::RebindToSigned<Doubles>(), digits)),
-                Splat(0x1p-63));
-    return {middle, hn::MulAdd(middle, Splat(kRounding), Splat(0x1p-63))};
-  }
-  HWY_INLINE Ball Signed(size_t index, Ball size) const {
-    const auto sign = hn::AndNot(hn::Set(Words(), kUniformMask), Word(index));
-    return {hn::Xor(size.middle, hn::BitCast(Doubles(), sign)), size.radius};
-  }
-  HWY_INLINE void SetOutput(size_t index, Ball value) {
-    hn::StoreU(value.middle, Doubles(), middles_ + index * kGroup);
-    hn::StoreU(value.radius, Doubles(), radii_ + index * kGroup);
-  }
-  HWY_INLINE Ball Output(size_t index) const {
-    return {hn::LoadU(Doubles(), middles_ + index * kGroup),
-            hn::LoadU(Doubles(), radii_ + index * kGroup)};
-  }
-
- private:
-  using Words = hn::RebindToUnsigned<Doubles>;
-  HWY_INLINE hn::Vec<Words> Word(size_t index) const {
-    return hn::LoadU(Words(), words_ + index * kGroup);
-  }
-
-  absl::Span<const Enclosure> constants_;
-  size_t outputs_;
-  const uint64_t* words_;
-  double* middles_;
-  double* radii_;
-};
-
-// From one row of lanes for each output to one row of outputs for each lane.
-HWY_INLINE void Transpose(const double* HWY_RESTRICT from, size_t outputs,
-                          double* HWY_RESTRICT to) {
+// Reorders each group from one row of draws for each output to one row of outputs for each draw.
+HWY_INLINE void Transpose(const FilterBatch& batch, double* values) {
   const Doubles tag;
-  const size_t lanes = hn::Lanes(tag);
-  if (outputs == 2) {
-    hn::StoreInterleaved2(hn::LoadU(tag, from), hn::LoadU(tag, from + kGroup), tag, to);
-    return;
-  }
-  for (size_t output = 0; output < outputs; ++output) {
-    HWY_UNROLL(8)
-    for (size_t lane = 0; lane < lanes; ++lane) {
-      to[lane * outputs + output] = from[output * kGroup + lane];
+  const size_t outputs = batch.outputs;
+  for (size_t group = 0; group < batch.groups; ++group, values += kGroup * outputs) {
+    for (size_t i = 0; i < kGroup * outputs; i += kLanes) {
+      hn::StoreU(hn::LoadU(tag, values + i), tag, batch.scratch + i);
+    }
+    for (size_t draw = 0; outputs == 2 && draw < kGroup; draw += kLanes) {
+      hn::StoreInterleaved2(hn::LoadU(tag, batch.scratch + draw),
+                            hn::LoadU(tag, batch.scratch + kGroup + draw), tag, values + 2 * draw);
+    }
+    for (size_t output = 0; outputs > 2 && output < outputs; ++output) {
+      HWY_UNROLL(8)
+      for (size_t draw = 0; draw < kGroup; ++draw) {
+        values[draw * outputs + output] = batch.scratch[output * kGroup + draw];
+      }
     }
   }
 }
 
-template <void (*kFormula)(BallDraw&)>
+// Narrow targets have too few registers to gain from interleaving.
+using WidestDraw = std::conditional_t<(kLanes > 2), InterleavedDraw, BallDraw>;
+
+template <void (*kWidest)(WidestDraw&), void (*kSingle)(BallDraw&)>
 HWY_INLINE void RunFilter(const FilterBatch batch) {
-  for (size_t first = 0; first < batch.groups * kGroup; first += hn::Lanes(Doubles())) {
-    const uint64_t* words = batch.words + first / kGroup * kGroup * batch.uniforms + first % kGroup;
-    double* middles = batch.middles + first * batch.outputs;
-    double* radii = batch.radii + first * batch.outputs;
-    double* scratch_radii = batch.scratch + kGroup * batch.outputs;
-    const bool direct = batch.outputs == 1;
-    BallDraw draw(batch, words, direct ? middles : batch.scratch, direct ? radii : scratch_radii);
-    kFormula(draw);
-    if (direct) continue;
-    Transpose(batch.scratch, batch.outputs, middles);
-    Transpose(scratch_radii, batch.outputs, radii);
+  const size_t draws = batch.groups * kGroup;
+  size_t first = 0;
+  if constexpr (!std::is_same_v<WidestDraw, BallDraw>) {
+    for (; first + kChains * kLanes <= draws; first += kChains * kLanes) {
+      WidestDraw draw(batch, first);
+      kWidest(draw);
+    }
   }
+  for (; first < draws; first += kLanes) {
+    BallDraw draw(batch, first);
+    kSingle(draw);
+  }
+  if (batch.outputs == 1) return;
+  Transpose(batch, batch.middles);
+  Transpose(batch, batch.radii);
 }
 
 }  // namespace optnoise::HWY_NAMESPACE
@@ -109,8 +67,10 @@ HWY_AFTER_NAMESPACE();
 
 #ifndef OPTNOISE_FILTER
 // After the formula, inside HWY_NAMESPACE.
-#define OPTNOISE_FILTER(Name) \
-  HWY_FLATTEN void Name##Filter(const FilterBatch& batch) { RunFilter<Name<BallDraw>>(batch); }
+#define OPTNOISE_FILTER(Name)                               \
+  HWY_FLATTEN void Name##Filter(const FilterBatch& batch) { \
+    RunFilter<Name<WidestDraw>, Name<BallDraw>>(batch);     \
+  }
 
 // Under HWY_ONCE: defines the Formula k<Name>.
 #define OPTNOISE_EXPORT_FORMULA(Name)                                       \

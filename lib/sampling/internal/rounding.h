@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "optnoise/lib/sampling/grid.h"
+#include "optnoise/lib/sampling/internal/transform.h"
 
 namespace optnoise {
 
@@ -26,6 +27,19 @@ size_t RoundWhileCertain(Variates noise, Grid grid, absl::Span<double> values);
 // `low_bits` has one word for each value, and is not read on a grid of 1.
 size_t RoundWhileCertain(Variates noise, Grid grid, const uint64_t* low_bits,
                          absl::Span<int64_t> values);
+
+// The same for one value, in registers and with the target looked up ahead. Nothing is wiped, and
+// integers on a grid above 1 are never certain.
+template <class T>
+struct Rounded {
+  T value;
+  bool certain;
+};
+struct SingleRounding {
+  Rounded<double> (*real)(Enclosure noise, Grid grid, double value);
+  Rounded<int64_t> (*integer)(Enclosure noise, Grid grid, int64_t value);
+};
+SingleRounding ChooseSingleRounding();
 
 bool AllFinite(absl::Span<const double> values);
 

@@ -12,13 +12,13 @@
 #include <vector>
 
 #include "optnoise/lib/numbers/exact_value.h"
+#include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/lib/random/bit_source.h"
 #include "optnoise/lib/sampling/grid.h"
 #include "optnoise/lib/sampling/internal/transform.h"
+#include "optnoise/lib/sampling/internal/variate_block.h"
 
 namespace optnoise {
-
-class VariateBlock;
 
 // Where one value's noise lands: `multiplier` times T's output is the noise in cells of `grid`.
 struct Placement {
@@ -45,6 +45,25 @@ class Sampler {
   absl::Status AddNoise(absl::Span<const ExactValue> values, absl::Span<double> noisy,
                         BitSource* insecure_bits = nullptr) const;
 
+  // The short way for one value. If the result is not certain, nothing has happened: call AddNoise.
+  template <class T>
+  Rounded<T> TryAddNoise(T value) const {
+    VariateBlock& block = VariateBlock::OfThread(identity_);
+    if (block.Ready(identity_) == 0 || !has_short_way_ || !RoundsToNearest() ||
+        !std::isfinite(value)) {
+      return {value, false};
+    }
+    const Enclosure noise = {*block.next().middles, *block.next().radii};
+    Rounded<T> noisy;
+    if constexpr (std::is_integral_v<T>) {
+      noisy = round_one_.integer(noise, first_grid_, value);
+    } else {
+      noisy = round_one_.real(noise, first_grid_, value);
+    }
+    if (noisy.certain) block.WipeOneAndAdvance();
+    return noisy;
+  }
+
  private:
   template <class T>
   absl::Status Run(absl::Span<T> values, const ExactValue* exact, BitSource* insecure_bits) const;
@@ -54,13 +73,14 @@ class Sampler {
   template <class T>
   absl::Status Place(absl::Span<T> values, const ExactValue* exact, Placement placement,
                      VariateBlock& block, BitSource& bits) const;
-  template <class T>
-  bool TryFromBlock(absl::Span<T> values) const;
 
   uint64_t identity_;
   Transform transform_;
   std::vector<Enclosure> constants_;
   std::vector<Placement> placements_;
+  Grid first_grid_;
+  bool has_short_way_;
+  SingleRounding round_one_;
 };
 
 }  // namespace optnoise

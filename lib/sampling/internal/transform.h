@@ -19,6 +19,11 @@ namespace optnoise {
 // same bits for the same value.
 inline constexpr size_t kGroup = 8;
 
+// Where a draw's first item is, if each draw has `items`. Its next ones follow kGroup apart.
+constexpr size_t GroupedIndex(size_t draw, size_t items) {
+  return draw / kGroup * kGroup * items + draw % kGroup;
+}
+
 // One random word starts one uniform: its top bit is a sign, and the rest are the first 63 binary
 // places of U.
 inline constexpr int kUniformBits = 63;
@@ -30,8 +35,8 @@ struct Enclosure {
   double radius;
 };
 
-// The filter's work: word w of draw i is words[(i / kGroup * uniforms + w) * kGroup + i % kGroup],
-// and its output o goes to middles[i * outputs + o] and radii[i * outputs + o].
+// The filter's work: the words are grouped, and output o of draw i goes to
+// middles[i * outputs + o] and radii[i * outputs + o].
 struct FilterBatch {
   absl::Span<const Enclosure> constants;
   size_t uniforms;
@@ -40,7 +45,7 @@ struct FilterBatch {
   const uint64_t* words;
   double* middles;
   double* radii;
-  double* scratch;  // 2 * kGroup * outputs doubles.
+  double* scratch;  // kGroup * outputs doubles.
 };
 
 // The fallback's view of one draw. A formula uses these members only.

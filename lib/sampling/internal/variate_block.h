@@ -4,6 +4,7 @@
 
 #include <absl/status/status.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -12,11 +13,18 @@
 #include "optnoise/lib/sampling/internal/fallback.h"
 #include "optnoise/lib/sampling/internal/rounding.h"
 #include "optnoise/lib/sampling/internal/transform.h"
+#include "optnoise/lib/support/internal/per_thread.h"
 
 namespace optnoise {
 
 class VariateBlock {
  public:
+  // Samplers that share a slot evict each other, which costs one small refill.
+  static VariateBlock& OfThread(uint64_t owner) {
+    auto& blocks = PerThread<std::array<VariateBlock, 16>>();
+    return blocks[owner % blocks.size()];
+  }
+
   // How many variates are ready for the sampler with this (non-zero) identity.
   size_t Ready(uint64_t owner) const {
     const auto* header = static_cast<const Header*>(memory_.data());
@@ -30,17 +38,21 @@ class VariateBlock {
     return {header().middles + header().used, header().radii + header().used};
   }
   // Moves past variates that were used and wiped, and wipes the bits of draws that are finished.
-  void Advance(size_t count) {
+  void Advance(size_t count);
+  // Wipes the next variate and advances by one, without a division or a loop. Only for transforms
+  // with at most two uniforms and two outputs.
+  void WipeOneAndAdvance() {
     Header& block = header();
-    block.used += count;
-    if (block.used < (block.finished_draws + 1) * block.outputs) return;
+    const size_t used = block.used;
+    const size_t last_output = block.outputs - 1;
+    uint64_t* first_word = FirstWord(used >> last_output);
+    uint64_t* last_word = first_word + (block.uniforms - 1) * kGroup;
+    block.middles[used] = block.radii[used] = 0;
+    block.used = used + 1;
+    if ((used & last_output) != last_output) return;
+    *first_word = *last_word = 0;
     if (refined_ != nullptr) [[unlikely]]
-      refined_.reset();
-    if (count > 2 * kGroup) WipeWholeGroups();
-    while (block.used >= (block.finished_draws + 1) * block.outputs) {
-      uint64_t* word = FirstWord(block.finished_draws++);
-      for (size_t i = 0; i < block.uniforms; ++i) word[i * kGroup] = 0;
-    }
+      ForgetRefinement();
   }
   // The draw behind the next variate, and which of its outputs that is.
   RefinedDraw& Refined();
@@ -49,23 +61,24 @@ class VariateBlock {
 
  private:
   // Lives in the secret memory, where a fork clears it.
-  struct alignas(64) Header {
+  struct Header {
     uint64_t owner;
     size_t size;
     size_t used;
-    size_t finished_draws;
     size_t uniforms;
     size_t outputs;
     uint64_t* words;
     double* middles;
     double* radii;
   };
+  static_assert(sizeof(Header) == 64, "the arrays that follow start on a cache line");
 
   Header& header() const { return *static_cast<Header*>(memory_.data()); }
   uint64_t* FirstWord(size_t draw) const {
-    return header().words + draw / kGroup * kGroup * header().uniforms + draw % kGroup;
+    return header().words + GroupedIndex(draw, header().uniforms);
   }
-  void WipeWholeGroups();
+
+  void ForgetRefinement();
 
   SecretMemory memory_;
   std::unique_ptr<RefinedDraw> refined_;

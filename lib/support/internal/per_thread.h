@@ -5,24 +5,34 @@
 
 namespace optnoise {
 
-// Unlike a thread_local object, this is still usable from destructors that run as a thread or the
-// process ends: it is simply made again.
 template <class T>
-T& PerThread() {
-  static thread_local T* instance = nullptr;
-  if (instance == nullptr) [[unlikely]] {
+class ThreadSlot {
+ public:
+  static T& Get() { return instance_ != nullptr ? *instance_ : Make(); }
+
+ private:
+  [[gnu::noinline, gnu::cold]] static T& Make() {
     static const pthread_key_t key = [] {
       pthread_key_t created{};
       pthread_key_create(&created, [](void* owned) {
-        instance = nullptr;
+        instance_ = nullptr;
         delete static_cast<T*>(owned);
       });
       return created;
     }();
-    instance = new T();
-    pthread_setspecific(key, instance);
+    instance_ = new T();
+    pthread_setspecific(key, instance_);
+    return *instance_;
   }
-  return *instance;
+
+  static inline thread_local T* instance_ = nullptr;
+};
+
+// Unlike a thread_local object, this is still usable from destructors that run as a thread or the
+// process ends: it is simply made again.
+template <class T>
+T& PerThread() {
+  return ThreadSlot<T>::Get();
 }
 
 }  // namespace optnoise
