@@ -1,0 +1,96 @@
+// For the same bits, the filter on every target must give the fallback's output.
+#include <random>
+
+#include "optnoise/lib/noise/noise.h"
+#include "optnoise/tests/support/status.h"
+#include "optnoise/tools/audit/filter_check.h"
+#include "optnoise/tools/audit/noise_cases.h"
+
+namespace optnoise {
+namespace {
+
+std::vector<NoiseCase> ExactnessCases() {
+  std::vector<NoiseCase> cases = NoiseCases();
+  const Sensitivity one = Sensitivity::OneValue(1);
+  cases.push_back({"least_epsilon", "staircase", {1e-9, 0, Sensitivity::OneValue(1e100)}});
+  cases.push_back({"high_epsilon", "staircase", {30, 0, one}});
+  cases.push_back({"most_epsilon", "staircase", {500, 0, Sensitivity::OneValue(1e-100)}});
+  cases.push_back({"little_kept", "truncated-staircase", {1e-6, 0.1, one}});
+  cases.push_back(
+      {"saturating", "gaussian", {1, 1e-6, Sensitivity::OneValue(1e18)}, ValueType::kInteger});
+  return cases;
+}
+
+class Exactness : public testing::TestWithParam<NoiseCase> {
+ protected:
+  FilterCheck Check(double narrowing = 1) const {
+    return {transform_, grid_, GetParam().type == ValueType::kInteger, narrowing};
+  }
+
+  std::vector<uint64_t> RandomWords() {
+    // Not a multiple of four groups, so both the interleaved and the plain loop run.
+    std::vector<uint64_t> words((transform_.uniforms > 2 ? 5 : 37) * kGroup * transform_.uniforms);
+    for (uint64_t& word : words) word = engine_();
+    return words;
+  }
+
+  // Uniforms near both ends of (0, 1), in outer steps, and on the edges of steps and cells.
+  std::vector<uint64_t> HardWords() {
+    std::vector<uint64_t> words = RandomWords();
+    const double step = GetParam().request.sensitivity.bound();
+    const double gamma = plan_.parameter("gamma").value_or(0.5);
+    for (uint64_t& word : words) {
+      if (engine_() % transform_.uniforms > 1) continue;
+      const auto count = static_cast<double>(engine_() % 4);
+      const uint64_t small = (engine_() >> 1) >> (engine_() % 64);
+      const auto near = [&](double uniform) {
+        return static_cast<uint64_t>(uniform * 0x1p63) + ((engine_() >> 44) >> (engine_() % 21)) -
+               2;
+      };
+      const std::array choices = {small, kUniformMask - small,
+                                  near(plan_.noise->Tail((count + gamma) * step)),
+                                  near(plan_.noise->Tail((count + 0.5) * grid_.spacing())),
+                                  near(std::exp(-plan_.epsilon * (count + 1)))};
+      word = (word & ~kUniformMask) | (choices[engine_() % choices.size()] & kUniformMask);
+    }
+    return words;
+  }
+
+  const NoisePlan plan_ = Must(PlanNoise(GetParam().form, GetParam().request, GetParam().type));
+  const Grid grid_ = plan_.error().grid();
+  const Transform transform_ = plan_.noise->InCells(grid_);
+  std::mt19937_64 engine_{5};
+};
+
+TEST_P(Exactness, FilterAgreesWithFallback) {
+  FilterCheck check = Check();
+  check.Run(RandomWords(), false);
+  if (GetParam().name != "saturating") {
+    EXPECT_LE(check.findings().undecided, check.findings().decided / 100);
+  }
+  check.Run(RandomWords(), true);
+  check.Run(HardWords(), false);
+  check.Run(HardWords(), true);
+  EXPECT_EQ(check.findings().mismatches, 0);
+  EXPECT_GT(check.findings().decided, 0);
+  EXPECT_LT(check.findings().worst_error_share, 1);
+}
+
+TEST_P(Exactness, NarrowedBoundIsCaught) {
+  FilterCheck check = Check(0x1p-14);
+  // A short formula errs by about one rounding, so few of its draws can show it.
+  for (int run = 0; run < 30 && check.findings().mismatches == 0; ++run) {
+    check.Run(RandomWords(), true);
+    if (GetParam().type == ValueType::kInteger) break;
+  }
+  EXPECT_GT(check.findings().worst_error_share, 1);
+  if (GetParam().type == ValueType::kReal) {
+    EXPECT_GT(check.findings().mismatches, 0);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(EveryForm, Exactness, testing::ValuesIn(ExactnessCases()),
+                         [](const auto& test) { return test.param.name; });
+
+}  // namespace
+}  // namespace optnoise

@@ -1,0 +1,197 @@
+#include "optnoise/lib/sampling/internal/sampler.h"
+
+#include <cfenv>
+#include <cfloat>
+#include <random>
+
+#include "optnoise/lib/noise/gaussian.h"
+#include "optnoise/lib/noise/laplace.h"
+#include "optnoise/lib/random/insecure_bits.h"
+#include "optnoise/lib/sampling/internal/targets.h"
+#include "optnoise/tests/support/status.h"
+
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
+namespace optnoise {
+namespace {
+
+Sampler LaplaceOn(Grid grid, double scale = 1, double multiplier = 1) {
+  return Sampler(LaplaceNoise(scale).InCells(grid), {{grid, multiplier}});
+}
+
+template <class T>
+std::vector<T> Seeded(const Sampler& sampler, std::vector<T> values) {
+  InsecureBits bits(std::mt19937_64(9));
+  Must(sampler.AddNoise(absl::MakeSpan(values), &bits));
+  return values;
+}
+
+// The first call gets `first`, and later ones `rest`.
+class ScriptedBits final : public BitSource {
+ public:
+  ScriptedBits(uint64_t first, uint64_t rest) : next_(first), rest_(rest) {}
+  absl::Status Fill(absl::Span<uint64_t> words) override {
+    std::fill(words.begin(), words.end(), std::exchange(next_, rest_));
+    return absl::OkStatus();
+  }
+
+ private:
+  uint64_t next_;
+  uint64_t rest_;
+};
+
+TEST(Sampler, AppendsToTheSameBits) {
+  // U = 2^-63 * 0.1000..., so the noise is 64 log 2, which 63 bits cannot show.
+  ScriptedBits bits(0, uint64_t{1} << 63);
+  double value = 0;
+  Must(LaplaceOn({-20}).AddNoise({&value, 1}, &bits));
+  EXPECT_NEAR(value, 64 * std::log(2.0), 0x1p-21);
+}
+
+TEST(Sampler, OutputsOfOneDrawShareAppendedBits) {
+  // The radius is known only once bits are appended, and the angle is 45 degrees.
+  class Bits final : public BitSource {
+    absl::Status Fill(absl::Span<uint64_t> words) override {
+      for (size_t i = 0; i < words.size(); ++i) {
+        words[i] = first_ ? (i / kGroup % 2 == 0 ? 0 : uint64_t{1} << 62) : engine_();
+      }
+      first_ = false;
+      return absl::OkStatus();
+    }
+    bool first_ = true;
+    std::mt19937_64 engine_{1};
+  } bits;
+  std::vector<double> values(4);
+  Must(Sampler(GaussianNoise(1).InCells({-20}), {{{-20}}}).AddNoise(absl::MakeSpan(values), &bits));
+  EXPECT_GT(values[0], 6);
+  EXPECT_EQ(values[0], values[1]);
+  EXPECT_EQ(values[2], values[3]);
+  EXPECT_NE(values[0], values[2]);
+}
+
+TEST(Sampler, StuckBitsFailAndReleaseNothing) {
+  ScriptedBits bits(0, 0);
+  std::vector<double> values = {3, 4};
+  EXPECT_TRUE(FailsWith(LaplaceOn({-20}).AddNoise(absl::MakeSpan(values), &bits), "random"));
+  EXPECT_THAT(values, testing::Each(0));
+}
+
+TEST(Sampler, ExtremeInputsNeedNoFallback) {
+  const uint64_t before = FallbacksOnThisThread();
+  const std::vector<double> huge = {DBL_MAX, -DBL_MAX, 1e300};
+  EXPECT_EQ(Seeded(LaplaceOn({-400}, 0x1p-380), huge), huge);
+  const Sampler coarse = LaplaceOn({300}, 0x1p320);
+  EXPECT_EQ(Seeded<double>(coarse, {1e-300, -DBL_TRUE_MIN, -0.0}),
+            Seeded<double>(coarse, {0, 0, 0}));
+  EXPECT_EQ(FallbacksOnThisThread(), before);
+}
+
+TEST(Sampler, NeverReturnsNegativeZero) {
+  for (const double noisy : Seeded(LaplaceOn({0}, 0.01), std::vector(100, -0.1))) {
+    EXPECT_EQ(std::bit_cast<uint64_t>(noisy), 0);
+  }
+}
+
+TEST(Sampler, ExactValuesAreNotRoundedFirst) {
+  // Each differs from 2^60 by less than its last place. The noise is small beside that place.
+  const Rational base(BigInt(1) << 60);
+  const std::vector<ExactValue> values(1000, base + 128 - Rational(1, 3));
+  std::vector<double> noisy(values.size());
+  InsecureBits bits(std::mt19937_64(4));
+  Must(LaplaceOn({-20}).AddNoise(values, absl::MakeSpan(noisy), &bits));
+  EXPECT_NEAR(std::count(noisy.begin(), noisy.end(), 0x1p60 + 256), 500 * std::exp(-1.0 / 3), 70);
+}
+
+TEST(Sampler, ExactValuesAndMultipliersAgreeWithTheFallback) {
+  const Grid grid = {-20};
+  const Transform transform = LaplaceNoise(1).InCells(grid);
+  std::mt19937_64 engine(6);
+  for (int i = 0; i < 300; ++i) {
+    const ExactValue value = Must(ExactValue::FromDecimal(std::to_string(engine() >> (i % 50 + 5)) +
+                                                          "e-" + std::to_string(i % 12)));
+    const uint64_t word = engine();
+    ScriptedBits bits(word, 12345);
+    double noisy = 0;
+    Must(LaplaceOn(grid, 1, 1.7).AddNoise({&value, 1}, {&noisy, 1}, &bits));
+    ASSERT_EQ(noisy,
+              Must(RefinedDraw({word}).Real(transform, 0, 1.7, grid, value.ToRational(), bits)));
+  }
+}
+
+TEST(Sampler, ExactValuesPastTheLargestDoubleSaturate) {
+  const ExactValue value = Rational(BigInt(-1) << 2000);
+  double noisy = 0;
+  Must(LaplaceOn({-20}).AddNoise({&value, 1}, {&noisy, 1}));
+  EXPECT_EQ(noisy, -DBL_MAX);
+}
+
+TEST(Sampler, SameOutputOnEveryTargetAndInEveryFloatingPointMode) {
+  std::vector<double> inputs = {DBL_TRUE_MIN, -DBL_MIN};
+  for (int i = 0; i < 2000; ++i) inputs.push_back(std::ldexp(1.1 + i, i % 70 - 30));
+  const std::vector<double> expected = Seeded(LaplaceOn({-20}), inputs);
+  ForEachSimdTarget([&](const char* target) {
+    for (const int mode : {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+      std::vector<double> noisy;
+      {
+        const DefaultFloatingPoint restore;
+        std::fesetround(mode);
+#ifdef __SSE2__
+        _mm_setcsr(_mm_getcsr() | 0x8040);  // Flush to zero, and read subnormals as zero.
+#endif
+        noisy = Seeded(LaplaceOn({-20}), inputs);
+        EXPECT_EQ(std::fegetround(), mode);
+      }
+      EXPECT_EQ(noisy, expected) << target << " in mode " << mode;
+    }
+  });
+}
+
+TEST(Sampler, SingleRoundingMatchesSpans) {
+  ForEachSimdTarget([](const char* target) {
+    const SingleRounding one = ChooseSingleRounding();
+    std::mt19937_64 engine(8);
+    for (int i = 0; i < 2000; ++i) {
+      const Enclosure noise = {std::normal_distribution<double>(0, 1e6)(engine), 0.1};
+      Enclosure copy = noise;
+      const Variates variates = {&copy.middle, &copy.radius};
+      double real = std::ldexp(1.3, i % 90 - 40);
+      const Rounded<double> single_real = one.real(noise, {-20}, real);
+      ASSERT_EQ(single_real.certain, RoundWhileCertain(variates, {-20}, {&real, 1}) == 1) << target;
+      ASSERT_TRUE(!single_real.certain || single_real.value == real);
+      copy = noise;
+      int64_t whole = i % 2 == 0 ? INT64_MAX - i : i;
+      const Rounded<int64_t> single_whole = one.integer(noise, {}, whole);
+      ASSERT_EQ(single_whole.certain, RoundWhileCertain(variates, {}, nullptr, {&whole, 1}) == 1);
+      ASSERT_TRUE(!single_whole.certain || single_whole.value == whole);
+    }
+  });
+}
+
+TEST(VariateBlock, WipesBitsOnceTheirDrawIsUsed) {
+  class Watched final : public BitSource {
+   public:
+    absl::Status Fill(absl::Span<uint64_t> words) override {
+      std::fill(words.begin(), words.end(), 12345);
+      seen = words;
+      return absl::OkStatus();
+    }
+    absl::Span<uint64_t> seen;
+  } bits;
+  const Transform transform = GaussianNoise(1).InCells({-20});
+  VariateBlock block;
+  Must(block.Refill(1, transform, transform.FilterConstants(), 64, bits));
+  const auto wiped = [&] { return std::count(bits.seen.begin(), bits.seen.end(), 0); };
+  block.WipeOneAndAdvance();
+  EXPECT_EQ(wiped(), 0);
+  block.WipeOneAndAdvance();
+  EXPECT_EQ(wiped(), 2);
+  block.Advance(41);
+  EXPECT_EQ(wiped(), 42);
+  block.Discard();
+  EXPECT_EQ(wiped(), 64);
+}
+
+}  // namespace
+}  // namespace optnoise

@@ -1,0 +1,185 @@
+#include "optnoise/optimizer/plan.h"
+
+#include <cmath>
+#include <random>
+
+#include "optnoise/lib/noise/staircase.h"
+#include "optnoise/optimizer/internal/expected_loss.h"
+#include "optnoise/optimizer/least_epsilon.h"
+#include "optnoise/tests/support/status.h"
+
+namespace optnoise {
+namespace {
+
+const Sensitivity kOne = Sensitivity::OneValue(1);
+constexpr ValueType kInteger = ValueType::kInteger;
+
+double LossOf(std::string_view family, const Request& request, ValueType type = ValueType::kReal) {
+  return Must(PlanNoise(family, request, type)).expected_loss;
+}
+
+TEST(Optimizer, FindsTheBestGamma) {
+  struct Row {
+    double epsilon;
+    const char* loss;
+    double gamma;
+    double expected_loss;
+  };
+  for (const Row& row : {Row{1, "absolute", 0.3775406688, 0.9595173757},
+                         {1, "squared", 0.4167374349, 1.918103531},
+                         {10, "squared", 0.02827077933, 0.000847210177},
+                         {40, "squared", 1.285474826e-6, 1.652449776e-12},
+                         {4, "power:4", 0.2525680023, 0.05744492388},
+                         {4, "huber:0.25", 0.1653850974, 0.01827488825},
+                         {4, "exceeds:0.3", 0.3, 0.05854991186},
+                         {4, "quantile:0.95", 0.3544898469, 0.3544898469}}) {
+    const Loss loss = Must(Loss::Parse(row.loss));
+    std::vector<Loss> forms = {loss};
+    if (loss.kind() != Loss::Kind::kQuantile) {
+      forms.push_back(Loss::Custom([&](double error) { return loss.At(error); }));
+    }
+    for (const Loss& form : forms) {
+      const NoisePlan plan = Must(PlanNoise("best", {row.epsilon, 0, kOne, form}));
+      EXPECT_NEAR(*plan.parameter("gamma") / row.gamma, 1, 3e-7) << row.loss << form.ToString();
+      EXPECT_NEAR(plan.expected_loss / row.expected_loss, 1, 1e-7) << row.loss << form.ToString();
+    }
+  }
+  EXPECT_NEAR(LossOf("laplace", {10, 0, kOne}), 0.02, 1e-15);
+  EXPECT_NEAR(LossOf("laplace", {4, 0, kOne, Loss::Quantile(0.95)}), 0.749, 1e-3);
+}
+
+TEST(Optimizer, ExtendsATablesLastSlope) {
+  const Loss table = Loss::Table({{0, 0}, {0.25, 0.25}, {0.5, 0.5}});
+  EXPECT_NEAR(LossOf("staircase", {1, 0, kOne, table}), 0.9595173757, 1e-9);
+  EXPECT_NEAR(LossOf("laplace", {1, 0, kOne, table}), 1, 1e-9);
+}
+
+TEST(Optimizer, FindsTheBestWidthForIntegers) {
+  EXPECT_NEAR(LossOf("staircase", {4, 0, kOne}, kInteger), 0.0380109149, 1e-10);
+  EXPECT_NEAR(LossOf("laplace", {4, 0, kOne}, kInteger), 0.0380109149, 1e-10);
+  EXPECT_NEAR(LossOf("staircase", {5, 0, Sensitivity::OneValue(10)}, kInteger), 2.890742285, 1e-9);
+  for (const char* name : {"absolute", "power:3", "huber:2", "exceeds:4.5", "quantile:0.9"}) {
+    for (const double epsilon : {0.3, 2.0, 9.0}) {
+      const Loss loss = Must(Loss::Parse(name));
+      const double found =
+          LossOf("staircase", {epsilon, 0, Sensitivity::OneValue(37), loss}, kInteger);
+      for (int width = 1; width <= 37; ++width) {
+        ASSERT_LE(found, ExpectedLoss(StaircaseNoise::Discrete(epsilon, 37, width), loss, true) *
+                             (1 + 1e-9))
+            << name << " at " << epsilon;
+      }
+    }
+  }
+}
+
+TEST(Optimizer, CalibratesGaussianNoise) {
+  const auto sigma = [](const Request& request) {
+    return *Must(PlanNoise("gaussian", request)).parameter("scale");
+  };
+  EXPECT_NEAR(sigma({1, 1e-5, kOne}), 3.7306316348, 1e-9);
+  EXPECT_NEAR(sigma({10, 1e-5, kOne}), 0.4998886197, 1e-9);
+  EXPECT_NEAR(sigma({1, 1e-30, kOne}), 11.0831029490, 1e-8);
+  EXPECT_NEAR(sigma({1, 1e-5, Sensitivity::Values(4, 3)}), 6 * 3.7306316348, 1e-8);
+}
+
+TEST(Optimizer, DividesEpsilonAmongValuesAndReleases) {
+  EXPECT_NEAR(
+      LossOf("staircase", {.epsilon = 6, .sensitivity = Sensitivity::Values(3, 1), .releases = 2}),
+      1.918103531, 1e-9);
+  EXPECT_NEAR(LossOf("laplace", {.epsilon = 1, .sensitivity = Sensitivity::L2(1), .dimension = 9}),
+              18, 1e-12);
+  EXPECT_NEAR(
+      LossOf("staircase", {.epsilon = 1, .sensitivity = Sensitivity::L1(1), .dimension = 1}),
+      1.918103531, 1e-9);
+}
+
+TEST(Optimizer, ReachesTheBestKnownVariances) {
+  const auto all_of = [](double epsilon, double delta, int64_t values) {
+    return Request{epsilon, delta, Sensitivity::Values(values, 1), {}, values};
+  };
+  for (const auto& [request, variance] : {std::pair{all_of(1, 0, 2), 3.9708},
+                                          {all_of(1, 1e-6, 10), 44.000},
+                                          {all_of(4, 1e-6, 5), 0.82971},
+                                          {all_of(10, 1e-6, 10), 0.32752},
+                                          {Request{10, 0, Sensitivity::L1(1), {}, 2}, 0.002637},
+                                          {all_of(0.5, 0.01, 1), 5.5414},
+                                          {all_of(3, 0.001, 1), 0.15155}}) {
+    EXPECT_NEAR(LossOf("best", request) / variance, 1, 2e-4) << variance;
+  }
+  EXPECT_LE(LossOf("best", all_of(1, 1e-6, 100)), 1785);
+}
+
+TEST(Optimizer, BestIsNeverWorseThanAnyForm) {
+  std::mt19937_64 engine(7);
+  const std::array losses = {Loss::Squared(),  Loss::Absolute(),    Loss::Huber(1),
+                             Loss::Exceeds(2), Loss::Quantile(0.9), Loss::Power(3)};
+  for (int trial = 0; trial < 60; ++trial) {
+    const double bound = 1 + static_cast<double>(engine() % 6);
+    const std::array sensitivities = {Sensitivity::OneValue(bound), Sensitivity::L1(bound),
+                                      Sensitivity::L2(bound), Sensitivity::Values(3, bound)};
+    const Request request = {std::exp(static_cast<double>(engine() % 60) / 10 - 3),
+                             trial % 3 == 0 ? 1e-4 : 0, sensitivities[engine() % 4],
+                             losses[engine() % losses.size()], 1 + engine() % 5};
+    const ValueType type = trial % 2 == 0 ? kInteger : ValueType::kReal;
+    const double best = LossOf("best", request, type);
+    for (const Candidate& candidate : Must(CompareNoise(request, type))) {
+      if (!candidate.plan.ok()) continue;
+      ASSERT_LE(best, candidate.plan->expected_loss * (1 + 1e-9)) << trial << candidate.mechanism;
+    }
+  }
+}
+
+TEST(Optimizer, InvertsToTheLeastEpsilon) {
+  const Request request = {.sensitivity = kOne};
+  EXPECT_NEAR(Must(PlanLeastEpsilon("laplace", request, 0.02)).epsilon, 10, 1e-7);
+  EXPECT_NEAR(Must(PlanLeastEpsilon("best", request, 1.918103531)).epsilon, 1, 1e-7);
+  // An error bar of 0 needs P(0) = tanh(epsilon / 2) to reach 0.95.
+  const Request bar = {.sensitivity = kOne, .loss = Loss::Quantile(0.95)};
+  EXPECT_NEAR(Must(PlanLeastEpsilon("best", bar, 0, kInteger)).epsilon, std::log(39.0), 1e-7);
+  EXPECT_TRUE(FailsWith(PlanLeastEpsilon("laplace", request, 1e-9), "no epsilon"));
+}
+
+TEST(Optimizer, NamesTheBadParameter) {
+  const auto fails = [](const Request& request, const char* words, const char* family = "best") {
+    return FailsWith(PlanNoise(family, request), words);
+  };
+  for (const double bad : {std::nan(""), kInfinity, -1.0}) {
+    EXPECT_TRUE(fails({bad, 0, kOne}, "epsilon"));
+    EXPECT_TRUE(fails({1, bad, kOne}, "delta"));
+    EXPECT_TRUE(fails({1, 0, Sensitivity::L1(bad)}, "sensitivity"));
+    EXPECT_TRUE(fails({1, 0, kOne, Loss::Huber(bad)}, "loss"));
+    EXPECT_TRUE(fails({.epsilon = 1, .sensitivity = kOne, .gamma = bad}, "gamma"));
+    EXPECT_TRUE(fails({.epsilon = 1, .sensitivity = kOne, .scales = {1, bad}}, "scales"));
+  }
+  EXPECT_TRUE(fails({}, "epsilon"));
+  EXPECT_TRUE(fails({1}, "sensitivity"));
+  EXPECT_TRUE(fails({501, 0, kOne}, "epsilon"));
+  EXPECT_TRUE(fails({1, 1, kOne}, "delta"));
+  EXPECT_TRUE(fails({1, 0, kOne, {}, 0}, "dimension"));
+  EXPECT_TRUE(fails({1, 0, Sensitivity::Values(INT64_MAX, 1), {}, {}, 4}, "overflows"));
+  EXPECT_TRUE(fails({1e-9, 0, Sensitivity::OneValue(1e100), Loss::Power(4)}, "overflows"));
+  EXPECT_TRUE(fails({1, 0, kOne, Loss::Table({{0, 1}, {1, 0}})}, "falls"));
+  EXPECT_TRUE(fails({1, 0, kOne}, "delta", "gaussian"));
+  EXPECT_TRUE(fails({1, 0, Sensitivity::L1(1)}, "not private for an L1", "staircase"));
+  EXPECT_TRUE(fails({1, 0, Sensitivity::L2(1)}, "needs the dimension", "laplace"));
+  EXPECT_TRUE(fails({1, 0, kOne}, "unknown mechanism", "uniform"));
+  EXPECT_TRUE(
+      FailsWith(PlanNoise("best", {1, 0, Sensitivity::OneValue(0.5)}, kInteger), "at least 1"));
+}
+
+TEST(Optimizer, RefusesALossWithNoMean) {
+  const auto growing = [](double rate) {
+    return Loss::Custom([rate](double error) { return std::exp(rate * error); });
+  };
+  EXPECT_NEAR(LossOf("laplace", {1, 0, kOne, growing(0.5)}), 2, 1e-8);
+  for (const char* family : {"laplace", "staircase", "joint-staircase"}) {
+    for (const Loss& loss : {growing(1), growing(1.5), Loss::Custom([](double) { return NAN; }),
+                             Loss::Custom([](double) -> double { throw std::exception(); })}) {
+      EXPECT_TRUE(FailsWith(PlanNoise(family, {1, 0, kOne, loss, 2}), "diverges")) << family;
+    }
+  }
+  EXPECT_EQ(Must(PlanNoise("best", {1, 1e-6, kOne, growing(2)})).delta, 1e-6);
+}
+
+}  // namespace
+}  // namespace optnoise
