@@ -101,6 +101,8 @@ absl::StatusOr<Leakage> MeasureEventLeakage(std::string_view event,
   }
   const size_t values =
       kind == Kind::kResponse ? static_cast<size_t>(parsed.parameters().categories) : 2;
+  constexpr size_t kMostAnswers = 7000;
+  if (values > kMostAnswers) return Invalid("leakage takes at most ", kMostAnswers, " categories");
   OPTNOISE_ASSIGN_OR_RETURN(const Distribution secret,
                             prior ? *prior : Distribution::Uniform(values));
   if (secret.size() != values) {

@@ -98,6 +98,13 @@ struct JointTable::Stage {
 };
 
 uint32_t JointTable::Level::Extend(uint32_t parent, int32_t value) {
+  if (parent >= firsts.size()) firsts.resize(parent + size_t{1});
+  First& first = firsts[parent];
+  if (first.number == First().number) {
+    first = {value, static_cast<uint32_t>(parents.size())};
+    parents.push_back(parent);
+  }
+  if (first.value == value) return first.number;
   const auto [entry, added] = numbers.try_emplace({parent, value}, parents.size());
   if (added) parents.push_back(parent);
   return entry->second;

@@ -51,7 +51,13 @@ class JointTable {
   struct Level {
     uint32_t Extend(uint32_t parent, int32_t value);
 
-    absl::flat_hash_map<std::pair<uint32_t, int32_t>, uint32_t> numbers;
+    // A shorter combination often has one extension, which then needs no hashing.
+    struct First {
+      int32_t value = 0;
+      uint32_t number = UINT32_MAX;
+    };
+    std::vector<First> firsts;
+    absl::flat_hash_map<std::pair<uint32_t, int32_t>, uint32_t> numbers;  // Of the others.
     std::vector<uint32_t> parents;
   };
   struct Stage;

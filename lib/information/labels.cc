@@ -36,25 +36,45 @@ std::string FoldCase(absl::string_view text) {
 
 }  // namespace
 
-std::string Labels::Key(absl::string_view trimmed) const {
-  return case_ == Case::kIgnore ? FoldCase(trimmed) : std::string(trimmed);
+struct Labels::Query {
+  Query(const Labels& owner, std::string_view text)
+      : labels(owner),
+        trimmed(TrimLabel(text)),
+        key(Key(trimmed)),
+        hash(static_cast<uint32_t>(absl::Hash<std::string>()(key))) {}
+
+  std::string Key(absl::string_view name) const {
+    return labels.case_ == Case::kIgnore ? FoldCase(name) : std::string(name);
+  }
+
+  const Labels& labels;
+  absl::string_view trimmed;
+  std::string key;
+  uint32_t hash;
+};
+
+size_t Labels::Hash::operator()(const Query& query) const { return (*this)(Entry{query.hash, 0}); }
+
+bool Labels::Equal::operator()(const Entry& entry, const Query& query) const {
+  if (entry.hash != query.hash) return false;
+  const std::string& name = query.labels.names_[entry.number];
+  return name == query.trimmed || query.Key(name) == query.key;
 }
 
 int32_t Labels::Add(std::string_view text) {
-  const absl::string_view trimmed = TrimLabel(text);
-  const auto [entry, added] = numbers_.try_emplace(Key(trimmed), names_.size());
-  if (added) {
-    names_.emplace_back(trimmed);
-  } else if (!merged_case_) {
-    merged_case_ = names_[entry->second] != trimmed;
-  }
-  return entry->second;
+  const Query query(*this, text);
+  const auto entry = entries_.lazy_emplace(query, [&](const auto& construct) {
+    construct(Entry{query.hash, static_cast<int32_t>(names_.size())});
+    names_.emplace_back(query.trimmed);
+  });
+  merged_case_ = merged_case_ || names_[entry->number] != query.trimmed;
+  return entry->number;
 }
 
 std::optional<int32_t> Labels::Find(std::string_view text) const {
-  const auto entry = numbers_.find(Key(TrimLabel(text)));
-  if (entry == numbers_.end()) return std::nullopt;
-  return entry->second;
+  const auto entry = entries_.find(Query(*this, text));
+  if (entry == entries_.end()) return std::nullopt;
+  return entry->number;
 }
 
 }  // namespace optnoise

@@ -3,8 +3,7 @@
 // Surrounding spaces are ignored, and so is letter case unless asked for. Text is UTF-8.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/strings/string_view.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
 #include <optional>
@@ -29,12 +28,27 @@ class Labels {
   bool merged_case() const { return merged_case_; }
 
  private:
-  std::string Key(absl::string_view trimmed) const;
+  // The set holds no text, which halves the time and memory for a column of unique values.
+  struct Entry {
+    uint32_t hash;
+    int32_t number;
+  };
+  struct Query;
+  struct Hash {
+    using is_transparent = void;
+    size_t operator()(const Entry& entry) const { return absl::Hash<uint32_t>()(entry.hash); }
+    size_t operator()(const Query& query) const;
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(const Entry& a, const Entry& b) const { return a.number == b.number; }
+    bool operator()(const Entry& entry, const Query& query) const;
+  };
 
   Case case_;
   bool merged_case_ = false;
   std::vector<std::string> names_;
-  absl::flat_hash_map<std::string, int32_t> numbers_;
+  absl::flat_hash_set<Entry, Hash, Equal> entries_;
 };
 
 }  // namespace optnoise
