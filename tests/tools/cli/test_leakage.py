@@ -60,6 +60,13 @@ def test_letter_case_is_ignored_aloud_or_matched(optnoise):
     assert optnoise.json(*command, "--match-case", stdin=table)["mutual_information"] == 1
 
 
+def test_a_row_of_totals_is_refused_and_empty_cells_are_noted(optnoise):
+    command = ["leakage", "-", "--secret", "s", "--observed", "z", "--weight", "w"]
+    assert "total" in optnoise.error(*command, stdin=PAD + "Total,,,4\n")
+    assert "Empty cells of 'z'" in optnoise(*command, stdin=PAD + "1,1,,3\n").stderr
+    assert optnoise(*command, stdin=PAD + "1,1,0,4\n").stderr == ""
+
+
 @pytest.mark.parametrize(
     ("event", "noise", "rate"),
     [

@@ -4,6 +4,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
+#include <cmath>
 #include <cstdio>
 
 #include "optnoise/lib/support/status.h"
@@ -25,6 +26,48 @@ std::string_view JoinedCells(const TableReader& table, size_t first, size_t coun
     AppendCsvText({trimmed.data(), trimmed.size()}, scratch);
   }
   return scratch;
+}
+
+// A spreadsheet's line of totals would count everybody twice. It weighs as much as the rows above,
+// and has a blank or the word "total" where they have values.
+class TotalsCheck {
+ public:
+  void See(const TableReader& table, size_t value_columns, double weight) {
+    line_ = 0;
+    if (rows_ >= 2 && sum_ > 0 && std::abs(weight - sum_) <= 1e-6 * sum_) {
+      for (size_t column = 0; column < value_columns; ++column) {
+        const std::string cell = absl::AsciiStrToLower(std::string(table.Text(column)));
+        if (cell.empty() || cell.find("total") != std::string::npos) line_ = table.line();
+      }
+    }
+    sum_ += weight;
+    ++rows_;
+  }
+
+  absl::Status Finish(const TableReader& table) const {
+    if (line_ == 0) return absl::OkStatus();
+    return Invalid(table.name(), ", line ", line_,
+                   ": the last row looks like the total of the others; remove it, or move it up if "
+                   "it is data");
+  }
+
+ private:
+  double sum_ = 0;
+  int64_t rows_ = 0;
+  int64_t line_ = 0;
+};
+
+void NoteHowValuesWereRead(const Variable& variable, const Labels& labels) {
+  const std::string name = absl::StrJoin(variable, ",");
+  if (labels.merged_case()) {
+    absl::FPrintF(stderr,
+                  "Values of '%s' that differ only in letter case count as one; pass --match-case "
+                  "to keep them apart.\n",
+                  name);
+  }
+  if (labels.Find("")) {
+    absl::FPrintF(stderr, "Empty cells of '%s' count as a value of their own.\n", name);
+  }
 }
 
 }  // namespace
@@ -53,6 +96,7 @@ absl::StatusOr<std::vector<Labels>> ReadLabelledRows(const Arguments& arguments,
       Labels(arguments.Has("--match-case") ? Labels::Case::kMatch : Labels::Case::kIgnore));
   std::vector<int32_t> values(variables.size());
   std::string scratch;
+  TotalsCheck totals;
   while (table.Next()) {
     size_t column = 0;
     for (size_t i = 0; i < variables.size(); column += variables[i++].size()) {
@@ -61,19 +105,15 @@ absl::StatusOr<std::vector<Labels>> ReadLabelledRows(const Arguments& arguments,
     double weight = 1;
     if (weighted) {
       OPTNOISE_ASSIGN_OR_RETURN(weight, table.Double(column));
+      totals.See(table, column, weight);
     }
     if (const absl::Status added = visit(values, weight); !added.ok()) {
       return Invalid(table.name(), ", line ", table.line(), ": ", added.message());
     }
   }
   OPTNOISE_RETURN_IF_ERROR(table.status());
-  for (size_t i = 0; i < variables.size(); ++i) {
-    if (!labels[i].merged_case()) continue;
-    absl::FPrintF(stderr,
-                  "Values of '%s' that differ only in letter case count as one; pass --match-case "
-                  "to keep them apart.\n",
-                  absl::StrJoin(variables[i], ","));
-  }
+  OPTNOISE_RETURN_IF_ERROR(totals.Finish(table));
+  for (size_t i = 0; i < variables.size(); ++i) NoteHowValuesWereRead(variables[i], labels[i]);
   return labels;
 }
 
