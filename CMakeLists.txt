@@ -1,10 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
-project(optnoise VERSION 0.1.0 LANGUAGES C CXX
+project(optnoise VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Differential privacy with the least noise, sampled exactly")
 
 option(OPTNOISE_WERROR "Treat compiler warnings as errors" OFF)
 option(OPTNOISE_UNITY "Compile each folder as one unit, which is several times faster" ON)
 option(OPTNOISE_CLI "Build the optnoise command" ${PROJECT_IS_TOP_LEVEL})
+option(OPTNOISE_PYTHON "Build the Python module" OFF)
+option(OPTNOISE_FUZZ "Build the libFuzzer programs, which need Clang" OFF)
+option(OPTNOISE_INSTALL "Install the library, its headers and the command" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and benchmarks" ON)
@@ -15,8 +18,15 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
-include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+
+macro(optnoise_find)
+  find_package(${ARGV} REQUIRED)
+endmacro()
+include(cmake/Dependencies.cmake)
+if(NOT OPTNOISE_DEPENDENCIES_FOUND)
+  message(FATAL_ERROR ${optnoise_NOT_FOUND_MESSAGE})
+endif()
 
 # Headers are included as optnoise/<folder>/..., in the build tree as once installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/optnoise)
@@ -34,11 +44,24 @@ target_include_directories(optnoise PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DI
 target_link_libraries(optnoise PUBLIC ${OPTNOISE_PUBLIC_LIBRARIES}
                                PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES})
 
-if(OPTNOISE_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/tools/cli/CMakeLists.txt)
+if(OPTNOISE_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/tools/audit/CMakeLists.txt)
+  add_subdirectory(tools/audit)
+endif()
+if(OPTNOISE_CLI)
   add_subdirectory(tools/cli)
+endif()
+if(OPTNOISE_PYTHON)
+  add_subdirectory(tools/python)
+endif()
+if(OPTNOISE_FUZZ)
+  add_subdirectory(tools/fuzz)
 endif()
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(tools/bench)
+endif()
+# A wheel holds only what tools/python installs.
+if(OPTNOISE_INSTALL AND NOT SKBUILD)
+  include(cmake/Install.cmake)
 endif()

@@ -1,23 +1,32 @@
-# What the library links. The installed package reads this file too.
-find_package(absl CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
-find_package(hwy CONFIG REQUIRED)
-find_package(NLopt CONFIG REQUIRED)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-find_package(SQLite3 REQUIRED)
-find_package(Threads REQUIRED)
+# What the library links. The build and the installed package both read this file, each with its
+# own optnoise_find: one stops at a missing package, and the other returns from this file.
+set(OPTNOISE_DEPENDENCIES_FOUND FALSE)
 
-foreach(name mpfi mpfr gmp)
-  if(NOT TARGET optnoise::${name})
-    find_library(OPTNOISE_${name}_LIBRARY ${name} REQUIRED)
-    find_path(OPTNOISE_${name}_INCLUDE ${name}.h REQUIRED)
-    add_library(optnoise::${name} UNKNOWN IMPORTED)
-    set_target_properties(optnoise::${name} PROPERTIES
-      IMPORTED_LOCATION ${OPTNOISE_${name}_LIBRARY}
-      INTERFACE_INCLUDE_DIRECTORIES ${OPTNOISE_${name}_INCLUDE})
+optnoise_find(absl CONFIG)
+optnoise_find(Boost 1.74 CONFIG)
+optnoise_find(hwy 1 CONFIG)
+optnoise_find(NLopt CONFIG)
+optnoise_find(OpenSSL 3 COMPONENTS Crypto)
+optnoise_find(SQLite3)
+optnoise_find(Threads)
+
+# These come without a CMake package.
+foreach(optnoise_name mpfi mpfr gmp)
+  find_library(OPTNOISE_${optnoise_name}_LIBRARY ${optnoise_name})
+  find_path(OPTNOISE_${optnoise_name}_INCLUDE ${optnoise_name}.h)
+  if(NOT OPTNOISE_${optnoise_name}_LIBRARY OR NOT OPTNOISE_${optnoise_name}_INCLUDE)
+    set(optnoise_NOT_FOUND_MESSAGE "optnoise needs lib${optnoise_name} and ${optnoise_name}.h.")
+    return()
+  endif()
+  if(NOT TARGET optnoise::${optnoise_name})
+    add_library(optnoise::${optnoise_name} UNKNOWN IMPORTED)
+    set_target_properties(optnoise::${optnoise_name} PROPERTIES
+      IMPORTED_LOCATION ${OPTNOISE_${optnoise_name}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${OPTNOISE_${optnoise_name}_INCLUDE})
   endif()
 endforeach()
 
+set(OPTNOISE_DEPENDENCIES_FOUND TRUE)
 set(OPTNOISE_PUBLIC_LIBRARIES absl::status absl::statusor absl::span absl::strings
     absl::str_format absl::flat_hash_map absl::flat_hash_set Boost::headers)
 set(OPTNOISE_PRIVATE_LIBRARIES hwy::hwy NLopt::nlopt OpenSSL::Crypto SQLite::SQLite3

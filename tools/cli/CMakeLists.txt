@@ -17,4 +17,3 @@ optnoise_sources(optnoise_cli .)
 target_link_libraries(optnoise_cli PRIVATE optnoise_tools)
 set_target_properties(optnoise_cli PROPERTIES OUTPUT_NAME optnoise
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-install(TARGETS optnoise_cli)
