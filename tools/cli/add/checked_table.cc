@@ -1,5 +1,7 @@
 #include "optnoise/tools/cli/add/checked_table.h"
 
+#include <absl/strings/match.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -30,6 +32,13 @@ absl::StatusOr<std::vector<CheckedTable::Column>> InFileOrder(const TableReader&
   return columns;
 }
 
+bool IsTotalLabel(std::string_view text) {
+  const auto is = [text](absl::string_view label) {
+    return text.size() == label.size() && absl::EqualsIgnoreCase({text.data(), text.size()}, label);
+  };
+  return is("total") || is("totals") || is("grand total");
+}
+
 bool IsInteger(std::string_view decimal) {
   const auto plain = [](char byte) { return byte != '.' && byte <= '9'; };
   if (decimal.size() <= std::numeric_limits<int64_t>::digits10 &&
@@ -55,10 +64,13 @@ absl::StatusOr<CheckedTable> CheckTable(TableReader& reader, size_t noised, Valu
     OPTNOISE_RETURN_IF_ERROR(numbers.MoveTo(table.numbers));
     return kept.MoveTo(table.kept);
   };
-  while (reader.Next()) {
+  for (int64_t above = 0; reader.Next(); ++above) {
+    table.total_line = 0;
     for (const CheckedTable::Column& column : table.columns) {
       if (!column.noised) {
-        kept.Push(reader.Text(column.index));
+        const std::string_view text = reader.Text(column.index);
+        if (above > 1 && IsTotalLabel(text)) table.total_line = reader.line();
+        kept.Push(text);
         continue;
       }
       const NumberCell cell = reader.Number(column.index);

@@ -24,6 +24,7 @@ struct CheckedTable {
   std::vector<Column> columns;  // In the file's order.
   size_t noised = 0;            // How many of them.
   int64_t values = 0;
+  int64_t total_line = 0;  // The last row's line, if it follows others and is labelled a total.
   std::vector<size_t> batch_rows;  // Each batch is one CellBatch in each of the two spools.
   Spool numbers;                   // As ExactValue::FromDecimal reads them.
   Spool kept;

@@ -48,6 +48,11 @@ absl::Status RunAdd(const Arguments& arguments) {
     return Invalid("--dimension is ", stated, ", but the table has ", table.values,
                    " values (rows times noised columns); leave it out to have it worked out");
   }
+  if (table.total_line > 0 && noise.request.sensitivity.count() == 1) {
+    return Invalid("line ", table.total_line,
+                   " is labelled a total, so one person changes two values, not one; remove the "
+                   "row, raise --values-per-person or, if it is no total, move it up");
+  }
   noise.request.dimension = std::max<int64_t>(table.values, 1);
   return noise.type == ValueType::kInteger ? AddNoiseToTable<int64_t>(noise, charge, table, output)
                                            : AddNoiseToTable<double>(noise, charge, table, output);

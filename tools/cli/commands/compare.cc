@@ -6,26 +6,19 @@
 #include "optnoise/tools/cli/comparison/comparison.h"
 #include "optnoise/tools/cli/comparison/trials.h"
 #include "optnoise/tools/cli/noise/plan_report.h"
+#include "optnoise/tools/cli/page/charts.h"
+#include "optnoise/tools/cli/page/page.h"
 
 namespace optnoise::cli {
 namespace {
 
-constexpr size_t kMostComparedEpsilons = 200;
-
-absl::StatusOr<std::vector<Comparison>> CompareAtEach(const Arguments& arguments,
-                                                      const NoiseChoice& noise) {
+absl::StatusOr<std::vector<double>> ReadComparedEpsilons(const Arguments& arguments) {
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<std::string> texts, arguments.List("--epsilon"));
-  if (texts.empty() || texts.size() > kMostComparedEpsilons) {
-    return Invalid("--epsilon needs from 1 to ", kMostComparedEpsilons, " values, such as 1,2,4");
-  }
-  std::vector<Comparison> comparisons;
-  Progress progress("comparing", static_cast<double>(texts.size()));
+  std::vector<double> epsilons;
   for (const std::string& text : texts) {
-    OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, ParseEpsilon(text));
-    OPTNOISE_ASSIGN_OR_RETURN(comparisons.emplace_back(), CompareAt(noise, epsilon));
-    progress.Advance(1);
+    OPTNOISE_ASSIGN_OR_RETURN(epsilons.emplace_back(), ParseEpsilon(text));
   }
-  return comparisons;
+  return epsilons;
 }
 
 Report WithErrors(Report row, const std::string& prefix, const MeasuredError& figures) {
@@ -92,16 +85,38 @@ absl::StatusOr<std::string> DescribeComparisons(const std::vector<Comparison>& c
   return text;
 }
 
+absl::StatusOr<std::optional<Output>> OpenIfAsked(const Arguments& arguments, const char* option) {
+  if (!arguments.Has(option)) return std::optional<Output>();
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments, option));
+  return std::optional(std::move(output));
+}
+
 absl::Status RunCompare(const Arguments& arguments) {
   OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise,
                             ReadNoiseChoiceWithoutEpsilon(arguments, Data::kNone));
   OPTNOISE_ASSIGN_OR_RETURN(const int64_t trials, arguments.Count("--trials", 0, 1, kMostTrials));
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<double> epsilons, ReadComparedEpsilons(arguments));
   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<Comparison> comparisons,
-                            CompareAtEach(arguments, noise));
+  OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> html, OpenIfAsked(arguments, "--html"));
+  OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> svg, OpenIfAsked(arguments, "--svg"));
+  if (html && svg && html->SharesDestination(*svg)) return Invalid("--html and --svg are one file");
+  const bool taken =
+      (html && html->SharesDestination(output)) || (svg && svg->SharesDestination(output));
+  if (taken && arguments.Has("--output")) return Invalid("-o and the plots are one file");
+
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<Comparison> asked, CompareAtEach(noise, epsilons));
   OPTNOISE_ASSIGN_OR_RETURN(const std::string text,
-                            DescribeComparisons(comparisons, trials, arguments.Has("--json")));
-  output.Write(text);
+                            DescribeComparisons(asked, trials, arguments.Has("--json")));
+  const auto sweep = html || svg ? SweepEpsilon(noise, asked) : std::vector<Comparison>();
+  if (html) {
+    html->Write(ComparisonPage(asked, sweep, arguments.Text("--title", kDefaultPageTitle)));
+    OPTNOISE_RETURN_IF_ERROR(html->Commit());
+  }
+  if (svg) {
+    svg->Write(GainSvg(sweep));
+    OPTNOISE_RETURN_IF_ERROR(svg->Commit());
+  }
+  if (!taken) output.Write(text);  // Else a plot went to standard output.
   return output.Commit();
 }
 
@@ -109,17 +124,26 @@ absl::Status RunCompare(const Arguments& arguments) {
 
 Command CompareCommand() {
   Options options = NoiseOptions(Data::kNone);
-  options.front() = {"--epsilon", "E[,F]", "The epsilons to compare at", Option::kRepeated};
-  return {.name = "compare",
-          .summary = "Show the families of noise side by side",
-          .details =
-              "Reads no data. The error figures are those of one value. With --mechanism, only "
-              "that one is shown beside Laplace.",
-          .examples = {"optnoise compare --epsilon 1,2,4 --trials 1e6"},
-          .options = Join({options,
-                           {{"--trials", "N", "Also measure each error on N drawn values"}},
-                           ReportOptions()}),
-          .run = RunCompare};
+  options.front() = {"--epsilon", "E[,F]", "The epsilons to compare at",
+                     Option::kRequired | Option::kRepeated};
+  return {
+      .name = "compare",
+      .summary = "Show the families of noise side by side",
+      .details =
+          "Reads no data. The error figures are those of one value. With --mechanism, only "
+          "that one is shown beside Laplace.",
+      .examples =
+          {"optnoise compare --epsilon 1,2,4 --trials 1e6",
+           "optnoise compare --epsilon 1 --dimension 5 --values-per-person 5 --html noise.html"},
+      .options = Join(
+          {options,
+           {{"--trials", "N", "Also measure each error on N drawn values"},
+            {"--html", "FILE", "Also write a page with plots and a recommendation",
+             Option::kWritten},
+            {"--title", "TEXT", "That page's heading"},
+            {"--svg", "FILE", "Also write the plot of the gain over Laplace", Option::kWritten}},
+           ReportOptions()}),
+      .run = RunCompare};
 }
 
 }  // namespace optnoise::cli

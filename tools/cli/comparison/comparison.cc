@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/output/progress.h"
 
 namespace optnoise::cli {
 namespace {
@@ -67,6 +68,20 @@ absl::StatusOr<Comparison> CompareAt(const NoiseChoice& noise, double epsilon) {
   }
   if (comparison.plans.empty()) return Invalid("no noise can serve this request:", reasons);
   return comparison;
+}
+
+absl::StatusOr<std::vector<Comparison>> CompareAtEach(const NoiseChoice& noise,
+                                                      const std::vector<double>& epsilons) {
+  if (epsilons.empty() || epsilons.size() > kMostComparedEpsilons) {
+    return Invalid("give from 1 to ", kMostComparedEpsilons, " values of epsilon, such as 1,2,4");
+  }
+  std::vector<Comparison> comparisons;
+  Progress progress("comparing", static_cast<double>(epsilons.size()));
+  for (const double epsilon : epsilons) {
+    OPTNOISE_ASSIGN_OR_RETURN(comparisons.emplace_back(), CompareAt(noise, epsilon));
+    progress.Advance(1);
+  }
+  return comparisons;
 }
 
 std::string LossInWords(const Loss& loss) {

@@ -28,6 +28,9 @@ struct Comparison {
 
 // Every family or, if the choice names one, that one beside Laplace.
 absl::StatusOr<Comparison> CompareAt(const NoiseChoice& noise, double epsilon);
+inline constexpr size_t kMostComparedEpsilons = 200;
+absl::StatusOr<std::vector<Comparison>> CompareAtEach(const NoiseChoice& noise,
+                                                      const std::vector<double>& epsilons);
 
 // A few plain sentences: which noise to use, and how much that matters.
 std::string Recommendation(const Comparison& comparison);

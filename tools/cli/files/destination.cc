@@ -37,7 +37,8 @@ std::filesystem::path FollowLinks(const std::string& start) {
   for (int i = 0; i < kMostLinks && std::filesystem::is_symlink(path, error); ++i) {
     path = path.parent_path() / std::filesystem::read_symlink(path, error);
   }
-  return path;
+  const std::filesystem::path folder = std::filesystem::canonical(path.parent_path(), error);
+  return error ? path : folder / path.filename();
 }
 
 std::string DraftPath(const std::filesystem::path& target) {

@@ -22,6 +22,10 @@ class Destination {
   // Finds out early if the disk has no room for this much.
   absl::Status Reserve(int64_t bytes) const;
   absl::Status Write(std::string_view bytes) const { return file_.Write(bytes); }
+  bool IsSame(const Destination& other) const {
+    return target_.empty() ? other.target_.empty() && file_.name() == other.file_.name()
+                           : target_ == other.target_;
+  }
   bool on_terminal() const;
   // Until this call, a file keeps its old contents or stays absent.
   absl::Status Finish();

@@ -34,6 +34,9 @@ class Output {
   // A failure is kept, and returned by status() and Commit().
   void Write(std::string_view text);
   const absl::Status& status() const { return status_; }
+  bool SharesDestination(const Output& other) const {
+    return destination_.IsSame(other.destination_);
+  }
   bool on_terminal() const { return destination_.on_terminal(); }
 
   // Optional, for a long result once every check has passed: runs the hook, and lets later writes

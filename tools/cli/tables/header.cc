@@ -71,13 +71,31 @@ absl::Status MissingColumn(const RowSplitter& rows, const Header& nearest) {
                  nearest.named_width == 1 ? " column)" : " columns)");
 }
 
-absl::StatusOr<Header> Accept(RowSplitter& rows, Header header) {
+// A row with numbers, below one that is as wide, may be data that happens to hold the names.
+absl::Status CheckIsNotData(const RowSplitter& rows, const Header& header, size_t widest_above) {
+  std::string scratch;
+  const auto is_number = [&](std::string_view cell) {
+    const NumberKind kind = ReadNumberCell(cell, DecimalMark::kEither, scratch).kind;
+    return kind == NumberKind::kNumber || kind == NumberKind::kAmbiguous;
+  };
+  if (widest_above < header.named_width ||
+      std::none_of(rows.cells().begin(), rows.cells().end(), is_number)) {
+    return absl::OkStatus();
+  }
+  return Invalid(rows.name(), ": no line above line ", header.line,
+                 " names the columns, and that "
+                 "one could be data; check the names, or pass --header-line ",
+                 header.line);
+}
+
+absl::StatusOr<Header> Accept(RowSplitter& rows, Header header, size_t widest_above) {
   for (size_t i = 0; i < header.names.size(); ++i) {
     if (header.positions[i] != kRepeated) continue;
     return Invalid(rows.name(), ", line ", header.line, ": more than one column is named '",
                    header.names[i], "'");
   }
   rows.Split(header.separator);
+  OPTNOISE_RETURN_IF_ERROR(CheckIsNotData(rows, header, widest_above));
   return header;
 }
 
@@ -90,11 +108,13 @@ absl::StatusOr<Header> FindHeader(RowSplitter& rows, const std::vector<std::stri
   if (format.separator) separators = *format.separator;
   std::optional<Header> nearest;
   absl::Status malformed;
+  size_t widest_above = 0;
   for (int titles = 0; titles <= kMostTitleRows; rows.Advance()) {
     const bool skipped = format.header_line && rows.line() < *format.header_line;
     std::optional<Header> found;
     bool tied = false;
     bool blank = false;
+    size_t widest = 0;
     // The first separator is tried last, since Advance follows the last split.
     for (auto separator = separators.rbegin(); separator != separators.rend(); ++separator) {
       const RowSplitter::Result result = rows.Split(*separator);
@@ -103,6 +123,7 @@ absl::StatusOr<Header> FindHeader(RowSplitter& rows, const std::vector<std::stri
       if (result == RowSplitter::Result::kMalformed && malformed.ok()) malformed = rows.error();
       if (result != RowSplitter::Result::kRow || skipped) continue;
       const Header header = AsHeader(rows, *separator, wanted);
+      widest = std::max(widest, header.named_width);
       blank |= header.named_width == 0;
       if (header.named_width == 0) continue;
       if (NamesFound(header) < wanted.size()) {
@@ -118,7 +139,8 @@ absl::StatusOr<Header> FindHeader(RowSplitter& rows, const std::vector<std::stri
       return Invalid(rows.name(), ", line ", rows.line(),
                      ": the header fits more than one separator; choose one with --separator");
     }
-    if (found) return Accept(rows, *std::move(found));
+    if (found) return Accept(rows, *std::move(found), widest_above);
+    widest_above = std::max(widest_above, widest);
     if (format.header_line) break;
     ++titles;
   }

@@ -1,0 +1,26 @@
+// An axis: where values fall on it, and its ticks.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace optnoise::cli {
+
+class Scale {
+ public:
+  // From `least` to `most`, widened if they are equal. A logarithmic scale needs them positive.
+  Scale(double least, double most, bool logarithmic);
+
+  // With room below and above, as shares of the length.
+  Scale Padded(double below, double above) const;
+  double Share(double value) const;  // 0 at one end, and 1 at the other.
+  std::vector<double> Ticks() const;
+  static std::string Label(double tick);
+
+ private:
+  bool logarithmic_;
+  double from_;  // Powers of ten, if logarithmic.
+  double to_;
+};
+
+}  // namespace optnoise::cli
