@@ -2,7 +2,7 @@
 
 import pytest
 
-TINY_NOISE = ["--epsilon", 100, "--sensitivity", "1e-12", "--values-per-person", 1]
+TINY_NOISE = ["--epsilon", 1, "--sensitivity", "1e-9", "--values-per-person", 1]
 CLEAN = [("North", 1234.5), ("South", -0.25), ("West", 100000.0)]
 
 
