@@ -4,6 +4,7 @@
 #include <bit>
 #include <functional>
 #include <tuple>
+#include <utility>
 
 #include "optnoise/lib/support/status.h"
 
@@ -16,6 +17,8 @@ uint64_t Scramble(uint64_t word) {
   word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
   return word ^ (word >> 31);
 }
+
+constexpr size_t kSpareRows = 3;
 
 uint32_t GroupOf(uint64_t head) { return head >> 32; }
 
@@ -40,55 +43,67 @@ ContributionBounder::ContributionBounder(const QueryShape& shape, const GroupNum
       seed_(Scramble(seed)),
       queued_rows_(kQueueLength * stride_) {}
 
-uint64_t ContributionBounder::Salt(std::string_view person) const {
-  return Scramble(seed_ ^ std::hash<std::string_view>()(person));
-}
-
 void ContributionBounder::Add(std::string&& person, uint32_t group,
                               absl::Span<const double> values) {
-  people_.prefetch(person);
-  queued_people_[queued_] = std::move(person);
+  QueuedRow& row = queue_[queued_];
+  row.salt = Scramble(seed_ ^ std::hash<std::string>()(person));
+  row.person = std::move(person);
+  places_.prefetch(row.salt);
   uint64_t* word = &queued_rows_[queued_ * stride_];
   *word = uint64_t{group} << 32;
   for (const double value : values) *++word = std::bit_cast<uint64_t>(value);
   if (++queued_ == kQueueLength) FlushQueue();
 }
 
+size_t ContributionBounder::PlaceOf(uint64_t slot, const QueuedRow& row) {
+  const auto [entry, is_new] = places_.try_emplace(slot, people_.size());
+  if (is_new) people_.push_back({{}, 0, row.salt, row.person});
+  return entry->second;
+}
+
 void ContributionBounder::FlushQueue() {
-  people_.reserve(people_.size() + queued_);  // So that no insertion moves the others.
-  std::array<Person*, kQueueLength> owners{};
-  for (size_t i = 0; i < queued_; ++i) {
-    owners[i] = &people_[queued_people_[i]];
-    const std::vector<uint64_t>& rows = owners[i]->rows;
-    __builtin_prefetch(rows.data());
-    __builtin_prefetch(rows.data() + rows.size());
+  const absl::Span<QueuedRow> rows(queue_.data(), std::exchange(queued_, 0));
+  for (QueuedRow& row : rows) {
+    row.owner = PlaceOf(row.salt, row);
+    __builtin_prefetch(&people_[row.owner]);
+    __builtin_prefetch(&people_[row.owner].key + 1);
   }
-  for (size_t i = 0; i < queued_; ++i) {
-    Person& person = *owners[i];
-    const uint64_t salt = Salt(queued_people_[i]);
-    if (person.rows.size() + stride_ > person.rows.capacity()) MakeRoom(salt, person.rows);
-    uint64_t* row = &queued_rows_[i * stride_];
-    *row |= Scramble(salt + ++person.rows_seen * 0x9e3779b97f4a7c15) >> 32;
-    person.rows.insert(person.rows.end(), row, row + stride_);
+  for (const QueuedRow& row : rows) {
+    const Person& person = people_[row.owner];
+    __builtin_prefetch(person.key.data());
+    __builtin_prefetch(person.key.data() + person.key.size());
+    __builtin_prefetch(person.rows.data());
+    __builtin_prefetch(person.rows.data() + person.rows.size());
   }
-  queued_ = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    QueuedRow& row = rows[i];
+    for (uint64_t slot = row.salt; people_[row.owner].key != row.person;) {
+      row.owner = PlaceOf(++slot, row);
+    }
+    Append(people_[row.owner], &queued_rows_[i * stride_]);
+  }
 }
 
-// A row that is dropped now would be dropped at the end too, so when this runs does not matter.
+// A row that is dropped now would be dropped at the end too, so when to trim is free to choose.
 // Leaving room for half as many rows again spreads the cost of sorting over them.
-void ContributionBounder::MakeRoom(uint64_t salt, std::vector<uint64_t>& rows) {
-  Trim(salt, rows);
-  const size_t kept = rows.size() / stride_;
-  rows.reserve((kept + kept / 2 + 2) * stride_);
+void ContributionBounder::Append(Person& person, uint64_t* row) {
+  if (person.rows.size() + stride_ > person.rows.capacity()) {
+    Trim(person);
+    const size_t kept = person.rows.size() / stride_;
+    person.rows.reserve((kept + kept / 2 + kSpareRows) * stride_);
+  }
+  *row |= Scramble(person.salt + ++person.rows_seen * 0x9e3779b97f4a7c15) >> 32;
+  person.rows.insert(person.rows.end(), row, row + stride_);
 }
 
-void ContributionBounder::Trim(uint64_t salt, std::vector<uint64_t>& rows) {
+void ContributionBounder::Trim(Person& person) {
+  std::vector<uint64_t>& rows = person.rows;
   if (rows.size() <= stride_) return;
   ranked_.clear();
   for (size_t start = 0; start < rows.size(); start += stride_) {
     const uint32_t group = GroupOf(rows[start]);
-    ranked_.push_back(
-        {Scramble(salt ^ groups_.hash(group)), group, static_cast<uint32_t>(rows[start]), start});
+    ranked_.push_back({Scramble(person.salt ^ groups_.hash(group)), group,
+                       static_cast<uint32_t>(rows[start]), start});
   }
   std::sort(ranked_.begin(), ranked_.end(), [this](const RankedRow& a, const RankedRow& b) {
     if (a.rank != b.rank) return a.rank < b.rank;
@@ -113,17 +128,17 @@ void ContributionBounder::Trim(uint64_t salt, std::vector<uint64_t>& rows) {
 void ContributionBounder::Drain(Visitor visit) {
   FlushQueue();
   std::vector<double> values(stride_ - 1);
-  for (auto& [key, person] : people_) {
-    std::vector<uint64_t>& rows = person.rows;
-    Trim(Salt(key), rows);
+  places_ = {};
+  for (Person& person : people_) {
+    Trim(person);
+    const std::vector<uint64_t>& rows = person.rows;
     for (size_t start = 0; start < rows.size(); start += stride_) {
       for (size_t i = 1; i < stride_; ++i) values[i - 1] = std::bit_cast<double>(rows[start + i]);
       const uint32_t group = GroupOf(rows[start]);
       visit(group, start == 0 || group != GroupOf(rows[start - stride_]), values);
     }
-    rows = std::vector<uint64_t>();  // Freed while it is in the cache.
   }
-  people_ = {};
+  people_ = std::vector<Person>();
 }
 
 }  // namespace optnoise

@@ -8,6 +8,7 @@
 #include <boost/spirit/home/support/char_encoding/unicode/query.hpp>
 #include <cstdlib>
 #include <iterator>
+#include <utility>
 
 #include "optnoise/lib/numbers/internal/decimal.h"
 #include "optnoise/lib/support/status.h"
@@ -18,7 +19,12 @@ namespace {
 // Beyond this, "12e345" is far more likely a hexadecimal identifier than a number.
 constexpr int kMostKeyExponent = 99;
 
+bool IsVisibleAscii(uint32_t point) { return point > ' ' && point <= '~'; }
+
 std::string FoldCharacters(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](uint8_t byte) { return IsVisibleAscii(byte); })) {
+    return absl::AsciiStrToLower({text.data(), text.size()});
+  }
   namespace unicode = boost::spirit::ucd;
   using Utf8 = boost::locale::utf::utf_traits<char>;
   std::string key;
@@ -27,7 +33,7 @@ std::string FoldCharacters(std::string_view text) {
     const auto start = next;
     const uint32_t point = Utf8::decode(next, text.end());
     const bool valid = boost::locale::utf::is_valid_codepoint(point);
-    const bool plain = point > ' ' && point <= '~';
+    const bool plain = IsVisibleAscii(point);
     if (valid && !plain) {
       if (unicode::is_white_space(point)) {
         space_due = !key.empty();
@@ -65,7 +71,8 @@ std::string CanonicalKey(std::string_view text) {
     return std::string(text);
   }
   std::string key = FoldCharacters(text);
-  if (key.find_first_not_of("0123456789+-.e") != std::string::npos) return key;
+  const auto in_number = [](char c) { return (c >= '+' && c <= '9') || c == 'e'; };
+  if (!std::all_of(key.begin(), key.end(), in_number)) return key;
   const absl::StatusOr<DecimalParts> number = SplitDecimal(key);
   if (!number.ok() ||
       std::abs(number->exponent + std::ssize(number->fraction)) > kMostKeyExponent) {

@@ -53,6 +53,13 @@ class ContributionBounder {
   struct Person {
     std::vector<uint64_t> rows;
     uint64_t rows_seen = 0;
+    uint64_t salt = 0;
+    std::string key;
+  };
+  struct QueuedRow {
+    std::string person;
+    uint64_t salt = 0;
+    size_t owner = 0;  // Its place in people_.
   };
   struct RankedRow {
     uint64_t rank;
@@ -64,19 +71,21 @@ class ContributionBounder {
   static constexpr size_t kQueueLength = 32;
 
   void FlushQueue();
-  void MakeRoom(uint64_t salt, std::vector<uint64_t>& rows);
-  void Trim(uint64_t salt, std::vector<uint64_t>& rows);
-  uint64_t Salt(std::string_view person) const;
+  size_t PlaceOf(uint64_t slot, const QueuedRow& row);
+  void Append(Person& person, uint64_t* row);
+  void Trim(Person& person);
 
   const GroupNumbers& groups_;
   int64_t most_groups_;
   int64_t most_rows_;
   size_t stride_;
   uint64_t seed_;
-  absl::flat_hash_map<std::string, Person> people_;
+  std::vector<Person> people_;
+  // From a salt to a place in people_. Whoever finds another key there tries the next number.
+  absl::flat_hash_map<uint64_t, size_t> places_;
 
   size_t queued_ = 0;
-  std::array<std::string, kQueueLength> queued_people_;
+  std::array<QueuedRow, kQueueLength> queue_;
   std::vector<uint64_t> queued_rows_;
   std::vector<RankedRow> ranked_;  // Scratch space for Trim.
   std::vector<uint64_t> unsorted_;
