@@ -25,6 +25,35 @@ TEST(NoiseLeakage, StaircaseIsAFlipWithErasures) {
   }
 }
 
+// The densities are constant between the edges of all the steps, so those cells are exact.
+TEST(NoiseLeakage, ManyValuesUnderAStaircase) {
+  constexpr double kGamma = 0.43;
+  std::vector<double> values(16);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = 0.37 * static_cast<double>(i);
+  for (const double epsilon : {0.05, 0.3, 5.0}) {
+    std::vector<double> edges;
+    for (int step = 0; step < 30 / epsilon; ++step) {
+      for (const double value : values) {
+        edges.insert(edges.end(), {value - step - kGamma, value + step + kGamma});
+      }
+    }
+    std::sort(edges.begin(), edges.end());
+    std::vector<std::vector<double>> rows;
+    for (const double value : values) {
+      std::vector<double> weights(edges.size());
+      for (size_t i = 1; i < edges.size(); ++i) {
+        const double size = std::abs((edges[i - 1] + edges[i]) / 2 - value);
+        weights[i] = (edges[i] - edges[i - 1]) * std::exp(-epsilon * std::floor(size + 1 - kGamma));
+      }
+      rows.push_back(Must(Distribution::FromWeights(weights)).probabilities());
+    }
+    const Distribution prior = Must(Distribution::Uniform(16));
+    const ErrorDistribution error(std::make_shared<StaircaseNoise>(epsilon, 1, kGamma), false);
+    EXPECT_NEAR(Must(MeasureLeakage(prior, values, error)).mutual_information,
+                Must(MutualInformation(prior, Must(Channel::Make(rows)))), 1e-6);
+  }
+}
+
 TEST(NoiseLeakage, IntegerNoiseMatchesItsChannel) {
   const ErrorDistribution error(std::make_shared<StaircaseNoise>(StaircaseNoise::Geometric(0.7)),
                                 true);
