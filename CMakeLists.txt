@@ -10,7 +10,7 @@ option(OPTNOISE_FUZZ "Build the libFuzzer programs, which need Clang" OFF)
 option(OPTNOISE_INSTALL "Install the library, its headers and the command" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
-  option(BUILD_TESTING "Build the tests and benchmarks" ON)
+  option(BUILD_TESTING "Build the tests, benchmarks and examples" ON)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -18,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/Arithmetic.cmake)
 include(cmake/Targets.cmake)
 
 macro(optnoise_find)
@@ -27,6 +28,7 @@ include(cmake/Dependencies.cmake)
 if(NOT OPTNOISE_DEPENDENCIES_FOUND)
   message(FATAL_ERROR ${optnoise_NOT_FOUND_MESSAGE})
 endif()
+find_path(OPTNOISE_kissfft_INCLUDE kissfft/kissfft.hh REQUIRED)
 
 # Headers are included as optnoise/<folder>/..., in the build tree as once installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/optnoise)
@@ -41,6 +43,7 @@ optnoise_sources(optnoise RECURSE lib optimizer mechanisms)
 target_compile_features(optnoise PUBLIC cxx_std_20)
 target_include_directories(optnoise PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(optnoise SYSTEM PRIVATE ${OPTNOISE_kissfft_INCLUDE})
 target_link_libraries(optnoise PUBLIC ${OPTNOISE_PUBLIC_LIBRARIES}
                                PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES})
 
@@ -60,8 +63,12 @@ if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(tools/bench)
+  add_subdirectory(tools/examples)
 endif()
 # A wheel holds only what tools/python installs.
 if(OPTNOISE_INSTALL AND NOT SKBUILD)
   include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Debian.cmake)
+  endif()
 endif()

@@ -1,3 +1,8 @@
+# Release builds use -O2, for which the samplers are tuned. So does a parent with no build type.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+# There are no C++ modules here, and looking for them would preprocess every file twice.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 # optnoise_sources(<target> [RECURSE] <folder>...) gives a target the .cc files of those folders and
 # the project's compiler settings. Each folder is one unit of a unity build, except for files that
 # Highway compiles once for each instruction set.
@@ -25,9 +30,8 @@ function(optnoise_sources target)
   target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${OPTNOISE_UNITY} UNITY_BUILD_MODE GROUP
                         POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
-  # Error bounds count roundings, so the compiler may not fuse operations on its own.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off
-                         -fno-semantic-interposition
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow ${OPTNOISE_IEEE_OPTIONS}
+                         -fno-semantic-interposition $<$<CONFIG:>:-O2>
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage -Wno-psabi>
                          $<$<BOOL:${OPTNOISE_WERROR}>:-Werror>)
 endfunction()

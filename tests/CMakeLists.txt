@@ -8,7 +8,8 @@ foreach(folder ${folders})
   string(MAKE_C_IDENTIFIER test_${folder} name)
   add_executable(${name})
   optnoise_sources(${name} ${folder})
-  target_compile_options(${name} PRIVATE -O1)  # Tests spend longer compiling than running.
+  # Tests spend longer compiling than running.
+  target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
   target_link_libraries(${name} PRIVATE optnoise ${OPTNOISE_PRIVATE_LIBRARIES} GTest::gmock_main
                         $<TARGET_NAME_IF_EXISTS:optnoise_tools>)
   add_test(NAME ${name} COMMAND ${name})
