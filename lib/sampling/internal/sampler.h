@@ -45,6 +45,8 @@ class Sampler {
   absl::Status AddNoise(absl::Span<const ExactValue> values, absl::Span<double> noisy,
                         BitSource* insecure_bits = nullptr) const;
 
+  const Transform& transform() const { return transform_; }
+
   // The short way for one value. If the result is not certain, nothing has happened: call AddNoise.
   template <class T>
   Rounded<T> TryAddNoise(T value) const {
