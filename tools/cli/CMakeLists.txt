@@ -8,7 +8,7 @@ list(FILTER folders EXCLUDE REGEX "\\.")
 add_library(optnoise_tools STATIC)
 optnoise_sources(optnoise_tools RECURSE ${folders})
 target_compile_definitions(optnoise_tools PRIVATE OPTNOISE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(optnoise_tools PUBLIC optnoise
+target_link_libraries(optnoise_tools PUBLIC optnoise optnoise_audit
                       PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES} CLI11::CLI11 fmt::fmt-header-only
                               nlohmann_json::nlohmann_json)
 

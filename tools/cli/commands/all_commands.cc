@@ -16,6 +16,7 @@ namespace optnoise::cli {
   COMMAND(EstimateCommand) \
   COMMAND(LeakageCommand) \
   COMMAND(FunnelCommand) \
+  COMMAND(AuditCommand) \
   /* end of the list */
 // clang-format on
 
