@@ -21,7 +21,8 @@ double NumberInName(std::string_view name) {
   double number = 0;
   const auto read = std::from_chars(name.data(), name.data() + name.size(), number);
   const bool whole = read.ec == std::errc() && read.ptr == name.data() + name.size();
-  return whole && std::isfinite(number) ? number : kInfinity;
+  if (whole && std::isfinite(number)) return number;
+  return kInfinity;
 }
 
 // The order is a function of the selected names alone.
