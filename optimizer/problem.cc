@@ -5,6 +5,7 @@
 
 #include "optnoise/lib/noise/joint_staircase.h"
 #include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/privacy/calibrate.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
 
@@ -101,8 +102,15 @@ double Problem::EvenShare(double total, int64_t uses) const {
 }
 
 absl::StatusOr<Problem::Share> Problem::ShareEpsilon(
-    int64_t uses, const std::function<Guarantee(double)>&) const {
-  return Share{EvenShare(epsilon, uses), 0};
+    int64_t uses, const std::function<Guarantee(double)>& one_use) const {
+  const double even = EvenShare(epsilon, uses);
+  if (delta == 0 || releases == 1) return Share{even, 0};
+  const auto all_uses = [&](double each) {
+    return one_use(std::min(each, kMostEpsilon)).Repeated(uses * releases);
+  };
+  OPTNOISE_ASSIGN_OR_RETURN(const double composed,
+                            Calibrate(all_uses, PrivacyTarget::Dp(epsilon, delta), even));
+  return Share{std::min(composed, kMostEpsilon), composed > even ? delta : 0};
 }
 
 }  // namespace optnoise

@@ -55,7 +55,15 @@ JointStaircaseNoise::JointStaircaseNoise(const Shape& shape)
                      ? dimension_
                      : 2 * std::numbers::inv_sqrtpi *
                            std::exp(LogGamma(dimension_ / 2 + 1) - LogGamma((dimension_ + 1) / 2))),
-      log_total_(LogRadialTotal(dimension_, shape.epsilon, shape.gamma)) {}
+      log_total_(LogRadialTotal(dimension_, shape.epsilon, shape.gamma)) {
+  const RadialRange range(dimension_, shape.epsilon);
+  if (!shape.gamma || !range.few_steps()) return;
+  for (int64_t k = range.first(); k <= range.last(); ++k) {
+    const double radius = static_cast<double>(k) + *shape.gamma;
+    steps_.emplace_back(
+        radius, std::exp(dimension_ * std::log(radius) - shape.epsilon * radius - log_total_));
+  }
+}
 
 // The first harmonic in Poisson's summation formula for the weights.
 double JointStaircaseNoise::StepEffect() const {
@@ -64,22 +72,20 @@ double JointStaircaseNoise::StepEffect() const {
 
 double JointStaircaseNoise::OverRadii(double from, absl::FunctionRef<double(double)> function,
                                       bool smooth) const {
+  double sum = 0;
+  if (!steps_.empty() && !smooth) {
+    for (const auto& [radius, chance] : steps_) {
+      if (radius > from) sum += chance * function(radius);
+    }
+    return sum;
+  }
   const double epsilon = shape_.epsilon;
   const RadialRange range(dimension_, epsilon);
-  const bool stepped = shape_.gamma && range.few_steps() && !smooth;
-  const double log_total = stepped ? log_total_ : LogRadialTotal(dimension_, epsilon, {});
+  const double log_total = LogRadialTotal(dimension_, epsilon, {});
   const auto weighted = [&](double radius) {
     return std::exp(dimension_ * std::log(radius) - epsilon * radius - log_total) *
            function(radius);
   };
-  double sum = 0;
-  if (stepped) {
-    for (int64_t k = range.first(); k <= range.last(); ++k) {
-      const double radius = static_cast<double>(k) + *shape_.gamma;
-      if (radius > from) sum += weighted(radius);
-    }
-    return sum;
-  }
   // Panels crowd toward the start, where a low dimension has its peak.
   const double low = std::max(from, range.low);
   const double length = range.high - low;
@@ -159,9 +165,10 @@ double JointStaircaseNoise::Moment(double power) const {
          UnitMoment(power);
 }
 
-// As for one value, a lowest step that is narrow but likely must still span many cells.
+// As for one value, a lowest step that is narrow but likely must still span many cells. One value
+// in doubt sends its whole vector to the fallback, so long vectors get up to 64 times the cell.
 double JointStaircaseNoise::TypicalSize() const {
-  const double mean = Moment(1);
+  const double mean = Moment(1) * std::clamp(dimension_ / 32, 1.0, 64.0);
   if (!shape_.gamma) return mean;
   const double gamma = *shape_.gamma;
   const bool likely = dimension_ * std::log(gamma) - shape_.epsilon * gamma - log_total_ > -7;

@@ -13,6 +13,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "optnoise/lib/noise/noise.h"
 
@@ -60,6 +62,8 @@ class JointStaircaseNoise final : public Noise {
   double dimension_;
   double unit_peak_;
   double log_total_;  // Of the weights of K.
+  // Each likely radius K + gamma with its chance. Empty if the radius is taken as smooth.
+  std::vector<std::pair<double, double>> steps_;
 };
 
 }  // namespace optnoise

@@ -9,24 +9,26 @@
 #define HWY_TARGET_INCLUDE "optnoise/lib/noise/staircase.cc"
 #include <hwy/foreach_target.h>
 
+#include "optnoise/lib/noise/internal/band-inl.h"
 #include "optnoise/lib/noise/internal/parts-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace optnoise::HWY_NAMESPACE {
 namespace {
 
-enum : size_t { kEpsilon, kPerEpsilon, kShift, kStep, kMass, kConstants };
+// These constants follow the ladder's.
+enum : size_t { kStep, kMass, kConstants };
 
 // With Z = gamma + 1 / (e^epsilon - 1), the tail at x steps in band k is
-// e^(-epsilon k) (1 - (x - k) / Z), and band k ends where that is e^(-epsilon (k + 1)) e^shift, for
-// shift = -log(Z (1 - e^-epsilon)). This is its inverse. One uniform gives both the band and the
-// place in it, because a double keeps all the digits of a small tail.
+// e^(-epsilon k) (1 - (x - k) / Z), and band k starts where that is e^(-epsilon k) top, for
+// top = 1 + (1 - gamma) / Z. This is its inverse. One uniform gives both the band and the place in
+// it, because a double keeps all the digits of a small tail.
 template <class Draw>
 void Staircase(Draw& draw) {
-  const auto tail = TailUniform(draw, kConstants);
-  const auto band = Floor((draw.Constant(kShift) - Log(tail)) * draw.Constant(kPerEpsilon));
-  const auto within = 1 - tail * Exp(band * draw.Constant(kEpsilon));
-  draw.SetOutput(0, draw.Signed(0, band * draw.Constant(kStep) + within * draw.Constant(kMass)));
+  const size_t own = Ladder::Size(Rungs(draw));
+  const auto band = FindBand(draw, TailUniform(draw, own + kConstants));
+  const auto within = (1 - band.scaled_tail) * draw.Constant(own + kMass);
+  draw.SetOutput(0, draw.Signed(0, band.index * draw.Constant(own + kStep) + within));
 }
 OPTNOISE_FILTER(Staircase)
 
@@ -40,16 +42,19 @@ namespace optnoise {
 OPTNOISE_EXPORT_FORMULA(Staircase);
 
 Transform StaircaseNoise::InCells(Grid grid) const {
-  return {.formula = kStaircase, .constants = [noise = *this, grid](Interval::Precision precision) {
-            const Interval epsilon(noise.epsilon_, precision);
-            const Interval gamma = noise.discrete_
-                                       ? Interval(noise.inner_edge_, precision) / noise.step_
-                                       : Interval(noise.gamma_, precision);
-            const Interval outer = 1 / Expm1(epsilon);
-            const Interval step = Ldexp(Interval(noise.step_, precision), -grid.exponent);
-            const Interval shift = Log1p((1 - gamma) / (gamma + outer));
-            return std::vector{epsilon, 1 / epsilon, shift, step, (gamma + outer) * step};
-          }};
+  const auto constants = [noise = *this, grid](Interval::Precision precision) {
+    precision += Ladder::kExtraPrecision;
+    const Interval gamma = noise.discrete_ ? Interval(noise.inner_edge_, precision) / noise.step_
+                                           : Interval(noise.gamma_, precision);
+    const Interval rise = Expm1(Interval(noise.epsilon_, precision));
+    const Interval mass = gamma + 1 / rise;
+    const Interval step = Ldexp(Interval(noise.step_, precision), -grid.exponent);
+    std::vector<Interval> all = Ladder::Constants(noise.epsilon_, 1 + rise, 1 + (1 - gamma) / mass);
+    all.push_back(step);
+    all.push_back(mass * step);
+    return all;
+  };
+  return {.formula = kStaircase, .constants = constants};
 }
 
 StaircaseNoise::StaircaseNoise(double epsilon, double step, double gamma)

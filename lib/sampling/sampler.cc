@@ -54,7 +54,10 @@ absl::Status Sampler::Place(absl::Span<T> values, const ExactValue* exact, Place
   std::vector<uint64_t> low_bits;
   if (std::is_integral_v<T> && grid.exponent > 0) {
     low_bits.resize(values.size());
-    OPTNOISE_RETURN_IF_ERROR(bits.Fill(absl::MakeSpan(low_bits)));
+    // Where half a word is enough for a value, each word serves two.
+    const size_t drawn = grid.exponent <= 32 ? (values.size() + 1) / 2 : values.size();
+    OPTNOISE_RETURN_IF_ERROR(bits.Fill({low_bits.data(), drawn}));
+    for (size_t i = drawn; i < values.size(); ++i) low_bits[i] = low_bits[i - drawn] >> 32;
   }
   for (size_t at = 0;; ++at) {
     size_t certain = 0;

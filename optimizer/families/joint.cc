@@ -36,6 +36,7 @@ std::vector<JointShape> ContainingBodies(const Problem& problem, double epsilon)
 
 double JointGamma(const Problem& problem, JointShape shape) {
   if (problem.gamma) return *problem.gamma;
+  shape.gamma.reset();
   const JointStaircaseNoise smooth(shape);
   // Rounding only moves the best gamma when the noise is as narrow as a whole number.
   const bool whole = problem.whole && smooth.Moment(1) < 1.5;
@@ -52,20 +53,21 @@ absl::StatusOr<Choice> ChooseJoint(const Problem& problem, bool stepped) {
   const auto one_use = [](double epsilon) { return Guarantee::Dp(epsilon, 0); };
   OPTNOISE_ASSIGN_OR_RETURN(const Problem::Share share, problem.ShareEpsilon(1, one_use));
   std::vector<JointShape> shapes = ContainingBodies(problem, share.epsilon);
-  const JointShape* best = nullptr;
-  double least = 0;
+  // The bodies are compared at the first one's gamma, and another winner then gets its own.
+  const std::optional<double> gamma =
+      stepped ? std::optional(JointGamma(problem, shapes.front())) : std::nullopt;
+  JointShape* best = shapes.data();
+  double least = kInfinity;
   for (JointShape& shape : shapes) {
-    if (stepped) shape.gamma = JointGamma(problem, shape);
-    const double loss = shapes.size() == 1
-                            ? 0
-                            : ExpectedLoss(JointStaircaseNoise(shape), problem.loss, problem.whole);
-    if (best == nullptr || loss < least) {
+    shape.gamma = gamma;
+    if (shapes.size() == 1) break;
+    const double loss = ExpectedLoss(JointStaircaseNoise(shape), problem.loss, problem.whole);
+    if (loss < least) {
       best = &shape;
       least = loss;
     }
-    // Under squared loss the order of the variances is final.
-    if (!problem.whole && problem.loss.ToString() == "squared") break;
   }
+  if (stepped && best != shapes.data()) best->gamma = JointGamma(problem, *best);
   const double norm = best->body == Body::kCube ? kInfinity : best->body == Body::kL1Ball ? 1 : 2;
   Choice choice = {std::make_shared<JointStaircaseNoise>(*best),
                    one_use(share.epsilon),

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "optnoise/lib/noise/distributions.h"
+#include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
 namespace optnoise {
@@ -24,6 +25,21 @@ TEST_P(Conformance, KeepsItsPromise) {
   // Joint noise is checked on its whole density, in joint_test.cc.
   if (subject.plan.noise->independent()) {
     EXPECT_TRUE(KeepsItsPromise(subject));
+  }
+}
+
+// What the accountant is told must be at least as revealing as the density, at every epsilon.
+TEST_P(Conformance, DescribesItselfTruthfully) {
+  const NoisePlan plan = SubjectOf(GetParam()).plan;
+  const Accountant accountant = Must(Accountant::Create({plan.guarantee}));
+  for (const double share : {0.3, 0.77, 1.0}) {
+    double shift = share * plan.request.sensitivity.bound();
+    if (plan.type == ValueType::kInteger) shift = std::ceil(shift);
+    for (const double epsilon : {0.0, plan.epsilon / 3, plan.epsilon * 0.9}) {
+      if (!plan.noise->independent() && (share < 1 || epsilon > 0)) continue;
+      EXPECT_LE(DeltaAtShift(plan.error(), epsilon, shift),
+                Must(accountant.Delta(epsilon)).upper * (1 + 1e-6) + 1e-11);
+    }
   }
 }
 

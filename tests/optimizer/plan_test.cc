@@ -4,6 +4,7 @@
 #include <random>
 
 #include "optnoise/lib/noise/staircase.h"
+#include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/optimizer/internal/expected_loss.h"
 #include "optnoise/optimizer/least_epsilon.h"
 #include "optnoise/tests/support/status.h"
@@ -91,6 +92,22 @@ TEST(Optimizer, DividesEpsilonAmongValuesAndReleases) {
   EXPECT_NEAR(
       LossOf("staircase", {.epsilon = 1, .sensitivity = Sensitivity::L1(1), .dimension = 1}),
       1.918103531, 1e-9);
+}
+
+TEST(Optimizer, ComposesReleasesWithinTheTotal) {
+  for (const std::string_view family : FamilyNames()) {
+    Request request = {
+        .epsilon = 1, .delta = 1e-6, .sensitivity = Sensitivity::Values(2, 3), .releases = 50};
+    if (family == "joint-staircase" || family == "k-norm")
+      request.dimension = family == "k-norm" ? 2000 : 2;
+    const NoisePlan plan = Must(PlanNoise(family, request, kInteger));
+    const Bounds epsilon =
+        Must(Must(Accountant::Create({plan.guarantee.Repeated(50)})).Epsilon(1e-6));
+    EXPECT_LE(epsilon.lower, 1) << family;
+    if (!family.starts_with("truncated")) {
+      EXPECT_GT(epsilon.upper, 0.995) << family;
+    }
+  }
 }
 
 TEST(Optimizer, ReachesTheBestKnownVariances) {

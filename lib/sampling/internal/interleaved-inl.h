@@ -62,6 +62,7 @@ class InterleavedDraw {
         c_(batch, first + 2 * kLanes),
         d_(batch, first + 3 * kLanes) {}
 
+  HWY_INLINE const BallDraw& first() const { return a_; }
   HWY_INLINE size_t outputs() const { return a_.outputs(); }
   HWY_INLINE size_t constants() const { return a_.constants(); }
   HWY_INLINE Balls Constant(size_t i) const { return Balls(a_.Constant(i)); }

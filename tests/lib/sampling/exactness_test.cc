@@ -78,11 +78,8 @@ TEST_P(Exactness, FilterAgreesWithFallback) {
 
 TEST_P(Exactness, NarrowedBoundIsCaught) {
   FilterCheck check = Check(0x1p-14);
-  // A short formula errs by about one rounding, so few of its draws can show it.
-  for (int run = 0; run < 30 && check.findings().mismatches == 0; ++run) {
-    check.Run(RandomWords(), true);
-    if (GetParam().type == ValueType::kInteger) break;
-  }
+  check.Run(RandomWords(), true);
+  check.Run(HardWords(), true);
   EXPECT_GT(check.findings().worst_error_share, 1);
   if (GetParam().type == ValueType::kReal) {
     EXPECT_GT(check.findings().mismatches, 0);
