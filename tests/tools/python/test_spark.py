@@ -1,0 +1,126 @@
+"""On a real local Spark with two workers, and Arrow batches that split a person's rows."""
+
+import io
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import optnoise
+
+pytestmark = pytest.mark.spark
+
+RNG = np.random.default_rng(1)
+PEOPLE = np.repeat(np.arange(300), 3)
+TABLE = pd.DataFrame(
+    {
+        "id": [("p{}", "P{}", " p{} ")[i % 3].format(person) for i, person in enumerate(PEOPLE)],
+        "home.town": np.array(["x", "y", "z"])[PEOPLE % 3],
+        "pay": RNG.integers(0, 40, len(PEOPLE)) / 4,
+    }
+).sample(frac=1, random_state=1)
+OPTIONS = {
+    "person": "id",
+    "group_by": "home.town",
+    "groups": ["x", "y", "z"],
+    "count": True,
+    "sum": {"pay": (0, 10)},
+}
+
+
+@pytest.fixture(scope="module")
+def spark():
+    sql = pytest.importorskip("pyspark.sql")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        settings = {
+            "spark.master": "local[2,2]",  # Two workers, and two attempts for each task.
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.sql.shuffle.partitions": "4",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": "16",
+        }
+        with sql.SparkSession.builder.config(map=settings).getOrCreate() as session:
+            yield session
+
+
+@pytest.fixture(scope="module")
+def on_spark(spark):
+    import optnoise.spark
+
+    return optnoise.spark
+
+
+@pytest.fixture(scope="module")
+def frame(spark):
+    return spark.createDataFrame(TABLE.values.tolist(), list(TABLE))
+
+
+def test_spark_and_the_command_agree_before_noise(on_spark, frame, command, tmp_path):
+    query = optnoise.Query(epsilon=1, rows_per_group=3, **OPTIONS)
+    totals = query._insecure_totals(on_spark._collect_totals(query, frame))
+    sums = TABLE.groupby("home.town").pay.sum()
+    assert totals == {town: (100, 300, [Fraction(sums[town])]) for town in "xyz"}
+
+    # The command shows no true total, so its noise is made far smaller than a step of the data.
+    TABLE.to_csv(tmp_path / "rows.csv", index=False)
+    (tmp_path / "towns.csv").write_text("home.town\nx\ny\nz\n")
+    common = "release rows.csv --person id --group-by home.town --groups towns.csv"
+    for index, option in enumerate(["--count", "--sum pay=0:10"]):
+        text = command(*f"{common} --rows-per-group 3 --epsilon 500 {option}".split())
+        figures = pd.read_csv(io.StringIO(text)).iloc[:, 1]
+        expected = [(rows, total)[index] for _, rows, (total,) in totals.values()]
+        assert (round(figures * 4) / 4).tolist() == expected
+
+
+def test_a_failed_task_counts_nobody_twice(on_spark, frame, tmp_path):
+    def fail_once(query, rows):
+        from pyspark import TaskContext
+
+        from optnoise.spark import _add_up_partition
+
+        task = TaskContext.get()
+        (tmp_path / f"{task.partitionId()}.{task.attemptNumber()}").touch()
+        yield from _add_up_partition(query, rows)
+        if (task.partitionId(), task.attemptNumber()) == (1, 0):
+            raise OSError("this task fails on purpose, after giving its totals")
+
+    query = optnoise.Query(epsilon=1, **OPTIONS)
+    totals = query._insecure_totals(on_spark._collect_totals(query, frame, add_up=fail_once))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["0.0", "1.0", "1.1", "2.0", "3.0"]
+    # Each person has three spellings and three rows, of which one may count.
+    assert [total[:2] for total in totals.values()] == [(100, 100)] * 3
+
+
+def test_noise_is_drawn_and_charged_once(on_spark, frame, tmp_path):
+    ledger = optnoise.Ledger.create(tmp_path / "budget.db", epsilon=1)
+    released = on_spark.release(frame, epsilon=1, ledger=ledger, **OPTIONS)
+    rows = released.collect()
+    assert released.collect() == rows
+    assert [row["home.town"] for row in rows] == ["x", "y", "z"]
+    assert [row["count"] for row in rows] == pytest.approx([100] * 3, abs=60)
+    assert len(ledger.read().entries) == 1
+    with pytest.raises(optnoise.BudgetExceededError):
+        on_spark.release(frame, epsilon=1, ledger=ledger, **OPTIONS)
+
+
+def test_bad_rows_are_a_value_error(on_spark, spark):
+    rows = spark.createDataFrame([(1,), (None,)], "id long")
+    with pytest.raises(ValueError, match="person is missing"):
+        on_spark.release(rows, person="id", count=True, epsilon=1, partitions=1)
+    with pytest.raises(ValueError, match="no column named 'name'"):
+        on_spark.release(rows, person="name", count=True, epsilon=1)
+
+
+def test_a_bare_count_and_an_empty_table(on_spark, spark):
+    rows = spark.range(50)
+    for table, who, count in (
+        (rows, {"row_is_person": True}, 50),
+        (rows.limit(0), {"person": "id"}, 0),
+    ):
+        (row,) = on_spark.release(table, count=True, epsilon=500, **who).collect()
+        assert row["count"] == pytest.approx(count, abs=0.3)

@@ -1,0 +1,110 @@
+#include "optnoise/tools/python/bindings/any_mechanism.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "optnoise/tools/python/bindings/numbers.h"
+
+namespace optnoise::python {
+namespace {
+
+// Each of these writes the value if the target's type is sure to hold it.
+template <class T>
+bool Hold(T value, T& target) {
+  target = value;
+  return true;
+}
+bool Hold(int64_t value, double& target) {
+  target = static_cast<double>(value);
+  return FitsDouble(value);
+}
+bool Hold(double value, int64_t& target) {
+  if (!(std::abs(value) < 0x1p63) || value != std::trunc(value)) return false;
+  return Hold(static_cast<int64_t>(value), target);
+}
+template <class T>
+bool Hold(uint64_t value, T& target) {
+  return value <= std::numeric_limits<int64_t>::max() && Hold(static_cast<int64_t>(value), target);
+}
+template <class T>
+bool Hold(nb::handle value, T& target) {
+  if (PyFloat_Check(value.ptr())) return Hold(PyFloat_AS_DOUBLE(value.ptr()), target);
+  const std::optional<int64_t> whole = AsInt64(value);
+  return whole && Hold(*whole, target);
+}
+
+ExactValue Exactly(nb::handle value) { return ReadExactValue(value); }
+ExactValue Exactly(int64_t value) { return Take(ExactValue::FromDecimal(Concat(value))); }
+ExactValue Exactly(uint64_t value) { return Take(ExactValue::FromDecimal(Concat(value))); }
+ExactValue Exactly(double value) {
+  if (!std::isfinite(value)) Raise(Invalid("a value is NaN or infinite"));
+  return ToRational(value);
+}
+
+template <class T, class Value>
+void AddToItems(const Mechanism<T>& mechanism, absl::Span<const Value> values,
+                absl::Span<T> noisy) {
+  if (values.size() != noisy.size()) Raise(Invalid("the output's length differs from the input's"));
+  bool held = true;
+  if constexpr (std::is_same_v<T, Value>) {
+    std::copy(values.begin(), values.end(), noisy.begin());
+  } else {
+    for (size_t i = 0; held && i < values.size(); ++i) held = Hold(values[i], noisy[i]);
+  }
+  std::vector<ExactValue> exact;
+  if (!held) {
+    exact.reserve(values.size());
+    for (const Value& value : values) exact.push_back(Exactly(value));
+  }
+  Check(WithoutGilIfLong(values.size(), [&] {
+    return held ? mechanism.AddNoise(noisy) : mechanism.AddNoise(absl::MakeConstSpan(exact), noisy);
+  }));
+}
+
+template <class T>
+void AddToAny(const Mechanism<T>& mechanism, nb::handle values, const WritableArray& output) {
+  if (output.dtype() != nb::dtype<T>()) Raise(Invalid("the output has the wrong type"));
+  const absl::Span<T> noisy(static_cast<T*>(output.data()), output.size());
+  if (nb::isinstance<nb::list>(values)) {
+    const nb::tuple frozen(values);
+    const std::vector<nb::handle> items(frozen.begin(), frozen.end());
+    return AddToItems(mechanism, absl::MakeConstSpan(items), noisy);
+  }
+  const auto array = nb::cast<Array<nb::ro>>(values, /*convert=*/false);
+  if (const auto reals = Items<const double>(array)) return AddToItems(mechanism, *reals, noisy);
+  if (const auto wholes = Items<const int64_t>(array)) return AddToItems(mechanism, *wholes, noisy);
+  AddToItems(mechanism, Items<const uint64_t>(array).value(), noisy);
+}
+
+template <class T>
+nb::object AddToOne(const Mechanism<T>& mechanism, nb::handle value) {
+  T held = 0;
+  return nb::cast(
+      Take(Hold(value, held) ? mechanism.AddNoise(held) : mechanism.AddNoise(Exactly(value))));
+}
+
+}  // namespace
+
+AnyMechanism::AnyMechanism(std::string_view family, const NoiseRequest& asked) {
+  const Callback& callback = asked.loss_callback;
+  if (asked.type == ValueType::kInteger) {
+    integer_ = Take(callback.Run([&] { return MakeMechanism<int64_t>(family, asked.request); }));
+  } else {
+    real_ = Take(callback.Run([&] { return MakeMechanism<double>(family, asked.request); }));
+  }
+}
+
+nb::object AnyMechanism::AddNoise(nb::handle value) const {
+  if (PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr())) {
+    return real_ ? AddToOne(*real_, value) : AddToOne(*integer_, value);
+  }
+  return nb::find(*this).attr("_add_noise_to_container")(value);
+}
+
+void AnyMechanism::AddNoiseInto(nb::handle values, const WritableArray& noisy) const {
+  return real_ ? AddToAny(*real_, values, noisy) : AddToAny(*integer_, values, noisy);
+}
+
+}  // namespace optnoise::python

@@ -1,0 +1,164 @@
+// Information leakage of tables, channels, events and noise, and the privacy funnel.
+#include "optnoise/lib/information/channel.h"
+#include "optnoise/lib/information/event_leakage.h"
+#include "optnoise/lib/information/funnel.h"
+#include "optnoise/lib/information/joint_table.h"
+#include "optnoise/lib/information/labels.h"
+#include "optnoise/lib/information/noise_leakage.h"
+#include "optnoise/tools/python/bindings/cells.h"
+
+namespace optnoise::python {
+namespace {
+
+using Matrix = std::vector<std::vector<double>>;
+using Prior = std::optional<std::vector<double>>;
+
+nb::dict LeakageFields(const Leakage& leakage) {
+  nb::dict fields;
+  fields["entropy"] = leakage.entropy;
+  fields["remaining_entropy"] = leakage.remaining_entropy;
+  fields["mutual_information"] = leakage.mutual_information;
+  fields["steps"] = leakage.steps;
+  fields["prior_guess_success"] = leakage.prior_guess_success;
+  fields["best_guess_success"] = leakage.best_guess_success;
+  fields["min_entropy_leakage"] = leakage.min_entropy_leakage;
+  fields["fano_error"] = leakage.fano_error;
+  fields["simple_fano_error"] = leakage.simple_fano_error;
+  return fields;
+}
+
+Distribution PriorOrUniform(const Prior& prior, size_t size) {
+  return Take(prior ? Distribution::Make(*prior) : Distribution::Uniform(size));
+}
+
+// Numbers the cells of each batch of rows, and hands them to `add`. A batch is a list of columns,
+// the last of which is the weights if there is a name for them.
+template <class Add>
+std::vector<Labels> ReadLabelledRows(nb::handle batches, size_t width,
+                                     const std::optional<std::string>& weight, bool match_case,
+                                     const Add& add) {
+  std::vector<Labels> labels(width,
+                             Labels(match_case ? Labels::Case::kMatch : Labels::Case::kIgnore));
+  ColumnPlace place = {weight ? std::string_view(*weight) : "weight"};
+  std::vector<int32_t> row(width);
+  for (const nb::handle batch : batches) {
+    std::vector<std::vector<std::string>> columns;
+    for (size_t i = 0; i < width; ++i) columns.push_back(ReadTexts(batch[i]));
+    const size_t rows = columns.at(0).size();
+    const std::vector<double> weights =
+        weight ? ReadNumbers(batch[width], place, false) : std::vector<double>(rows, 1);
+    const nb::gil_scoped_release released;
+    for (size_t at = 0; at < rows; ++at) {
+      for (size_t i = 0; i < width; ++i) row[i] = labels[i].Add(columns[i].at(at));
+      if (const absl::Status added = add(row, weights.at(at)); !added.ok()) {
+        Raise(Invalid("row ", place.first_row + at, " (from 0): ", added.message()));
+      }
+    }
+    place.first_row += rows;
+  }
+  return labels;
+}
+
+nb::dict TableLeakage(nb::handle batches, size_t known, size_t observed,
+                      const std::optional<std::string>& weight, bool match_case) {
+  JointTable table(known, observed);
+  ReadLabelledRows(batches, 1 + known + observed, weight, match_case,
+                   [&](const std::vector<int32_t>& row, double by) { return table.Add(row, by); });
+  if (weight) return LeakageFields(Take(WithoutGil([&] { return table.Measure(); })));
+  const LeakageEstimate estimate = Take(WithoutGil([&] { return table.Estimate(); }));
+  nb::dict fields = LeakageFields(estimate.sample);
+  fields["bias"] = estimate.bias;
+  fields["low"] = estimate.low;
+  fields["high"] = estimate.high;
+  return fields;
+}
+
+struct FunnelRows {
+  FunnelRows(nb::handle batches, const std::optional<std::string>& weight, bool match_case) {
+    const auto add = [this](const std::vector<int32_t>& row, double by) {
+      return table.Add(row[0], row[1], row[2], by);
+    };
+    data_values = ReadLabelledRows(batches, 3, weight, match_case, add)[1].names();
+  }
+
+  nb::dict Solve(double keep_bits) const {
+    const Funnel funnel = Take(WithoutGil([&] { return SolveFunnel(table, keep_bits); }));
+    nb::dict channel;
+    for (size_t x = 0; x < funnel.channel.inputs(); ++x) {
+      channel[ToPythonText(data_values.at(x))] = funnel.channel[x].probabilities();
+    }
+    nb::dict fields;
+    fields["leaked_bits"] = funnel.leaked_bits;
+    fields["useful_bits"] = funnel.useful_bits;
+    fields["channel"] = channel;
+    fields["data_leaked_bits"] = funnel.data_leaked_bits;
+    fields["data_useful_bits"] = funnel.data_useful_bits;
+    return fields;
+  }
+
+  nb::list Curve(int points) const {
+    nb::list curve;
+    for (const FunnelPoint& point : Take(WithoutGil([&] { return FunnelCurve(table, points); }))) {
+      curve.append(nb::make_tuple(point.useful_bits, point.leaked_bits));
+    }
+    return curve;
+  }
+
+  FunnelTable table;
+  std::vector<std::string> data_values;
+};
+
+}  // namespace
+
+void BindLeakage(nb::module_& module) {
+  module.def("table_leakage", TableLeakage, "batches"_a, "known"_a, "observed"_a, "weight"_a.none(),
+             "match_case"_a);
+  nb::class_<FunnelRows>(module, "FunnelRows")
+      .def(nb::init<nb::handle, const std::optional<std::string>&, bool>(), "batches"_a,
+           "weight"_a.none(), "match_case"_a)
+      .def("solve", &FunnelRows::Solve)
+      .def("curve", &FunnelRows::Curve);
+  module.def(
+      "event_leakage",
+      [](const std::string& event, const Prior& prior) {
+        std::optional<Distribution> given;
+        if (prior) given = Take(Distribution::Make(*prior));
+        return LeakageFields(Take(WithoutGil([&] { return MeasureEventLeakage(event, given); })));
+      },
+      "event"_a, "prior"_a.none());
+  module.def(
+      "channel_leakage",
+      [](const Matrix& rows, const Prior& prior) {
+        return LeakageFields(Take(WithoutGil([&] {
+          const Channel channel = Take(Channel::Make(rows));
+          return MeasureLeakage(PriorOrUniform(prior, channel.inputs()), channel);
+        })));
+      },
+      "channel"_a, "prior"_a.none());
+  module.def(
+      "noise_leakage",
+      [](const ErrorDistribution& error, const std::vector<double>& values, const Prior& prior) {
+        return LeakageFields(Take(WithoutGil(
+            [&] { return MeasureLeakage(PriorOrUniform(prior, values.size()), values, error); })));
+      },
+      "error"_a, "values"_a, "prior"_a.none());
+  module.def(
+      "channel_capacity",
+      [](const Matrix& rows) { return ChannelCapacity(Take(Channel::Make(rows))).bits; },
+      "channel"_a, ReleasesGil(), "The most bits that the channel leaks under any prior.");
+  module.def(
+      "channel_epsilon",
+      [](const Matrix& rows) { return ChannelEpsilon(Take(Channel::Make(rows))); }, "channel"_a,
+      ReleasesGil(), "The channel's least epsilon of local differential privacy.");
+  module.def(
+      "entropy", [](const std::vector<double>& p) { return Entropy(Take(Distribution::Make(p))); },
+      "p"_a, "The entropy of a list of probabilities, in bits.");
+  module.def(
+      "kl_divergence",
+      [](const std::vector<double>& p, const std::vector<double>& q) {
+        return Take(KlDivergence(Take(Distribution::Make(p)), Take(Distribution::Make(q))));
+      },
+      "p"_a, "q"_a, "In bits. Infinite if p allows a value that q does not.");
+}
+
+}  // namespace optnoise::python

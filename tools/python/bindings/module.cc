@@ -1,0 +1,24 @@
+#include "optnoise/tools/python/bindings/bindings.h"
+
+namespace optnoise::python {
+
+void Raise(const absl::Status& status) {
+  const std::string message(status.message());
+  if (absl::IsResourceExhausted(status)) throw BudgetExceeded(message);
+  throw nb::value_error(message.c_str());
+}
+
+}  // namespace optnoise::python
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's signature.
+  using namespace optnoise::python;
+  nb::set_leak_warnings(false);  // Daemon threads and notebooks hold objects past the exit.
+  module.attr("__version__") = OPTNOISE_VERSION;
+  const nb::exception<BudgetExceeded> refusal(module, "BudgetExceededError", PyExc_ValueError);
+  refusal.attr("__doc__") = "The ledger has too little left. Nothing was charged or released.";
+  BindAccounting(module);
+  BindNoise(module);
+  BindSurveys(module);
+  BindLeakage(module);
+  BindQueries(module);
+}

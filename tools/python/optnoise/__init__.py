@@ -1,0 +1,81 @@
+"""Differential privacy with the least noise, sampled exactly.
+
+>>> import optnoise
+>>> mechanism = optnoise.staircase(epsilon=4, sensitivity=1.0, values_per_person=1)
+>>> noisy = mechanism.add_noise([3.5, 8.0])
+
+Bad input raises ValueError. A ledger's refusal raises BudgetExceededError, a kind of ValueError.
+"""
+
+from ._accounting import Accountant, account, calibrate, calibrate_to_attacker
+from ._comparison import ComparedPlan, Comparison, compare
+from ._core import (
+    BudgetExceededError,
+    ErrorDistribution,
+    Guarantee,
+    TradeOff,
+    __version__,
+    channel_capacity,
+    channel_epsilon,
+    entropy,
+    kl_divergence,
+)
+from ._leakage import (
+    Funnel,
+    Leakage,
+    channel_leakage,
+    event_leakage,
+    funnel,
+    funnel_curve,
+    leakage,
+    noise_leakage,
+)
+from ._ledger import Ledger, LedgerEntry, LedgerStatement
+from ._mechanisms import Mechanism, best, gaussian, laplace, staircase, truncated_laplace
+from ._plans import NoiseOptions, Plan, least_epsilon, optimize
+from ._queries import Query, release
+from ._surveys import RandomizedResponse, ShareEstimate
+
+__all__ = [
+    "Accountant",
+    "BudgetExceededError",
+    "ComparedPlan",
+    "Comparison",
+    "ErrorDistribution",
+    "Funnel",
+    "Guarantee",
+    "Leakage",
+    "Ledger",
+    "LedgerEntry",
+    "LedgerStatement",
+    "Mechanism",
+    "NoiseOptions",
+    "Plan",
+    "Query",
+    "RandomizedResponse",
+    "ShareEstimate",
+    "TradeOff",
+    "__version__",
+    "account",
+    "best",
+    "calibrate",
+    "calibrate_to_attacker",
+    "channel_capacity",
+    "channel_epsilon",
+    "channel_leakage",
+    "compare",
+    "entropy",
+    "event_leakage",
+    "funnel",
+    "funnel_curve",
+    "gaussian",
+    "kl_divergence",
+    "laplace",
+    "leakage",
+    "least_epsilon",
+    "noise_leakage",
+    "optimize",
+    "release",
+    "staircase",
+    "truncated_laplace",
+]

@@ -1,0 +1,110 @@
+"""Information leakage in bits. These figures analyse a release: they are not private themselves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from . import _core
+from ._containers import batches
+from ._stored import Stored
+
+Prior: TypeAlias = Sequence[float] | None
+
+
+@dataclass(frozen=True)
+class Leakage(Stored):
+    """What releases Z tell about a secret S, beyond what the attacker knew from A."""
+
+    entropy: float  # H(S | A)
+    remaining_entropy: float  # H(S | A, Z)
+    mutual_information: float  # I(S; Z | A)
+    steps: list[float]  # What each release adds to those before it.
+    prior_guess_success: float
+    best_guess_success: float
+    min_entropy_leakage: float
+    fano_error: float
+    simple_fano_error: float
+    # Where rows are a sample: the mutual information's bias, and an approximate 95% interval.
+    bias: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Funnel(Stored):
+    """The least leaky channel that was found. It is not differentially private."""
+
+    leaked_bits: float
+    useful_bits: float
+    channel: dict[str, list[float]]  # For each value of the data, the chance of each output.
+    data_leaked_bits: float  # These two are for releasing the data itself.
+    data_useful_bits: float
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or [])
+
+
+def leakage(
+    table: Any,
+    *,
+    secret: str,
+    observed: str | Sequence[str],
+    known: str | Sequence[str] | None = None,
+    weight: str | None = None,
+    match_case: bool = False,
+) -> Leakage:
+    """What the observed columns tell about the secret one, given the known ones.
+
+    With a weight column the table is the exact distribution. Without, its rows are a sample.
+    """
+    before, after = _listed(known), _listed(observed)
+    rows = batches(table, [secret, *before, *after, *_listed(weight)])
+    return Leakage(**_core.table_leakage(rows, len(before), len(after), weight, match_case))
+
+
+def event_leakage(event: str, prior: Prior = None) -> Leakage:
+    """What a mechanism such as "laplace:scale=2" tells about a secret 0 or 1, or a category."""
+    return Leakage(**_core.event_leakage(event, prior))
+
+
+def channel_leakage(channel: Sequence[Sequence[float]], prior: Prior = None) -> Leakage:
+    """What a channel, with a row of output probabilities for each input, tells about its input."""
+    return Leakage(**_core.channel_leakage(channel, prior))
+
+
+def noise_leakage(
+    mechanism: _core.Mechanism, values: Sequence[float], prior: Prior = None
+) -> Leakage:
+    """What the mechanism's output tells about which of these is the true value."""
+    return Leakage(**_core.noise_leakage(mechanism.error(), values, prior))
+
+
+def funnel(
+    table: Any,
+    *,
+    secret: str,
+    data: str,
+    useful: str,
+    keep_bits: float,
+    weight: str | None = None,
+    match_case: bool = False,
+) -> Funnel:
+    """A channel from `data` that keeps so many bits about `useful`, and few about `secret`."""
+    rows = batches(table, [secret, data, useful, *_listed(weight)])
+    return Funnel(**_core.FunnelRows(rows, weight, match_case).solve(keep_bits))
+
+
+def funnel_curve(
+    table: Any,
+    *,
+    secret: str,
+    data: str,
+    useful: str,
+    points: int = 11,
+    weight: str | None = None,
+    match_case: bool = False,
+) -> list[tuple[float, float]]:
+    """The funnel's (useful bits, leaked bits), from keeping nothing to keeping all."""
+    rows = batches(table, [secret, data, useful, *_listed(weight)])
+    return _core.FunnelRows(rows, weight, match_case).curve(points)

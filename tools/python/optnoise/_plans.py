@@ -1,0 +1,82 @@
+"""The optimizer: which noise a request would get. It reads no data and draws nothing."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict, Unpack
+
+from . import _core
+from ._containers import Number
+from ._stored import Stored
+
+
+class NoiseOptions(TypedDict, total=False):
+    """The keywords that describe a request for noise, beside epsilon.
+
+    delta: in total, like epsilon. The default is 0.
+    sensitivity, values_per_person: one person changes so many values, each by at most so much.
+    l1, l2: instead of those two, the most that one person changes all values, in that norm.
+    loss: what to minimise. "squared" (the default), "absolute", "power:P", "huber:K", "exceeds:T",
+        "quantile:Q", a function of the size of the error, or a list of (error, loss) points.
+    integer: the values and the noise are whole numbers. It is never guessed from the data.
+    dimension: the number of values in every call, which allows joint noise with less error.
+    releases: how many calls share epsilon and delta. The mechanism does not count them.
+    gamma: a fixed shape for the staircase.
+    scales: a unit for each value, if they differ.
+    """
+
+    delta: Number
+    sensitivity: Number
+    values_per_person: int
+    l1: Number
+    l2: Number
+    loss: str | Callable[[float], float] | Sequence[tuple[float, float]]
+    integer: bool
+    dimension: int
+    releases: int
+    gamma: Number
+    scales: Sequence[Number]
+
+
+def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy that the caller's later changes do not reach."""
+    known = list(NoiseOptions.__annotations__)
+    if unknown := sorted(options.keys() - known):
+        raise TypeError(f"unknown option {unknown[0]!r}: the options are {', '.join(known)}")
+    return {k: v if callable(v) else copy.deepcopy(v) for k, v in options.items() if v is not None}
+
+
+def planning_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Where no private data is read, the sensitivity defaults to one value that moves by 1."""
+    given = checked_options(options)
+    if given.keys() & {"l1", "l2"}:
+        return given
+    return {"sensitivity": 1, "values_per_person": 1, **given}
+
+
+@dataclass(frozen=True)
+class Plan(Stored):
+    """A choice of noise. Epsilon and delta are totals, and the errors are those of one value."""
+
+    mechanism: str
+    epsilon: float
+    delta: float
+    expected_loss: float
+    variance: float
+    mean_absolute_error: float
+    error_95: float
+    error_bound: float  # Infinite unless the noise is truncated.
+    grid: float
+    parameters: dict[str, float]  # Such as "gamma" or "scale".
+
+
+def optimize(*, epsilon: Number, mechanism: str = "best", **options: Unpack[NoiseOptions]) -> Plan:
+    """The noise with the least expected loss, overall or in one family. See NoiseOptions."""
+    return Plan(**_core.optimize(mechanism, {"epsilon": epsilon, **planning_options(options)}))
+
+
+def least_epsilon(
+    target_loss: Number, *, mechanism: str = "best", **options: Unpack[NoiseOptions]
+) -> Plan:
+    """The plan with the least epsilon whose expected loss is within the target."""
+    return Plan(**_core.least_epsilon(mechanism, planning_options(options), target_loss))
