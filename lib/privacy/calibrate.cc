@@ -47,7 +47,7 @@ absl::StatusOr<Trial> Try(const Guarantee& guarantee, double strength, const Pri
 
 absl::StatusOr<double> Calibrate(const std::function<Guarantee(double strength)>& all_releases,
                                  const PrivacyTarget& target, double safe_strength,
-                                 double tolerance) {
+                                 double tolerance, double first_guess) {
   constexpr double kLeastStrength = 1e-100;
   constexpr double kMostStrength = 1e100;
   const DefaultFloatingPoint environment;
@@ -57,7 +57,7 @@ absl::StatusOr<double> Calibrate(const std::function<Guarantee(double strength)>
   }
   double safe = safe_strength;
   double unsafe = kInfinity;
-  double strength = safe > 0 ? safe : 0.01;
+  double strength = first_guess > safe ? first_guess : safe > 0 ? safe : 0.01;
   double leap = 4;
   // Rough trials find the neighbourhood. Their upper bounds are as valid as any.
   double current_tolerance = std::max(tolerance, 0.05);

@@ -30,9 +30,11 @@ struct PrivacyTarget {
 
 // The greatest strength that the accountant's upper bound certifies, to within its `tolerance`.
 // More strength must mean less privacy. `safe_strength` is one that the caller knows to be safe, or
-// 0. The result is either that one, or a greater one whose own guarantee was checked.
+// 0. The result is either that one, or a greater one whose own guarantee was checked. A
+// `first_guess` above the safe strength only saves time.
 absl::StatusOr<double> Calibrate(const std::function<Guarantee(double strength)>& all_releases,
                                  const PrivacyTarget& target, double safe_strength = 0,
-                                 double tolerance = Accountant::kDefaultTolerance);
+                                 double tolerance = Accountant::kDefaultTolerance,
+                                 double first_guess = 0);
 
 }  // namespace optnoise

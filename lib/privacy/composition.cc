@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "optnoise/lib/privacy/internal/convolver.h"
 #include "optnoise/lib/privacy/internal/cumulant.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
 
@@ -58,7 +59,7 @@ class Survey {
                    .first);
   }
 
-  Lattice Compose(double tilt, size_t points) const {
+  Lattice Compose(double tilt, size_t points, bool extended) const {
     // Steps are this unit times powers of two, so the heaviest term's atoms fall on points.
     double unit = 1;
     double heaviest = 1e-200;
@@ -68,10 +69,11 @@ class Survey {
       heaviest = weight;
       unit = term.pair.top;
     }
-    Convolver convolver(points);
+    Convolver convolver(points, extended);
     std::vector<Lattice> pending;  // Merged like the digits of a binary counter.
     for (size_t i = 0; i < terms_.size(); ++i) {
-      pending.push_back(convolver.Repeat(OneRelease(i, tilt, unit, points), terms_[i].count));
+      pending.push_back(
+          convolver.Repeat(OneRelease(i, tilt, unit, points, extended), terms_[i].count));
       const bool last = i + 1 == terms_.size();
       for (size_t carry = i; pending.size() > 1 && (last || carry % 2 == 1); carry /= 2) {
         Lattice newest = std::move(pending.back());
@@ -97,7 +99,7 @@ class Survey {
     }
   };
 
-  Lattice OneRelease(size_t index, double tilt, double unit, size_t points) const {
+  Lattice OneRelease(size_t index, double tilt, double unit, size_t points, bool extended) const {
     const Sketch& sketch = sketches_[index];
     // Below this, both tilted masses are under e^-46 of their totals.
     const double faint = sketch.CumulantAt(tilt) - 46;
@@ -107,7 +109,7 @@ class Survey {
         {window / static_cast<double>(points - 2), 0x1p-40 * std::abs(sketch.top), 1e-200});
     const double step = unit * std::exp2(std::ceil(std::log2(least_step / unit)));
     const auto size = static_cast<size_t>(std::ceil(window / step)) + 1;
-    return Discretise(terms_[index], direction_, tilt, sketch.top, step, size);
+    return Discretise(terms_[index], direction_, tilt, sketch.top, step, size, extended);
   }
 
   const std::vector<Term>& terms_;
@@ -171,6 +173,7 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
                            const std::function<void(Profile)>& seen) const {
   constexpr size_t kMostPoints = size_t{1} << 19;
   constexpr size_t kLeastPoints = 32;
+  constexpr double kExtendedCost = 3;
   const Bounds infinite = InfiniteMass(direction);
   Bounds best = PlainBounds(question, infinite, Top(direction));
   const double origin = question.kind == Asked::kPower ? question.given : 0;
@@ -180,8 +183,12 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
            (best.upper < kInfinity && best.upper - best.lower <= allowed());
   };
   if (infinite.upper >= 1 || terms.empty() || (!seen && settled())) return best;
+  double round_off = 0;
   const auto consider = [&](Profile profile) {
     const Bounds found = Read(profile, question);
+    if (question.kind == Asked::kDelta) round_off = profile.RoundOffShare(question.given);
+    // Far out, delta falls much faster than epsilon grows.
+    if (question.kind == Asked::kEpsilon) round_off = profile.RoundOffShare(found.upper) / 8;
     best = {std::max(best.lower, found.lower), std::min(best.upper, found.upper)};
     if (seen) seen(std::move(profile));
     return found.upper;
@@ -205,18 +212,28 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
   }
   double size_of_answer = question.kind == Asked::kDelta ? 1e-12 : finite.given;
   double tilt = 0;
+  bool extended = false;
   for (double previous = kInfinity;;) {
-    const double tail = std::min(size_of_answer, 1e-5) * tolerance / 16;
+    // Cutting a heavy tail sooner allows a greater tilt.
+    const double cut = extended && question.kind == Asked::kEpsilon ? 1 : 1.0 / 16;
+    const double tail = std::min(size_of_answer, 1e-5) * tolerance * cut;
     const Survey survey(terms, direction, tail / static_cast<double>(terms.size()));
     tilt = survey.Tilt(finite);
     if (points < kLeastPoints) break;
-    const double upper = consider(Profile(survey.Compose(tilt, points), infinite));
+    const double upper = consider(Profile(survey.Compose(tilt, points, extended), infinite));
     if (settled()) return best;
     work_left -= convolutions * static_cast<double>(std::max<size_t>(points, 256));
     // A delta far below the guess is hidden by the tails that were cut off.
     if (question.kind == Asked::kDelta && best.upper < size_of_answer / 2 && tail > 1e-290) {
       size_of_answer = best.lower > 0 ? best.lower : best.upper * 1e-50;
       points = std::min(points, affordable(std::max(work_left, 0.0), kMostPoints));
+      continue;
+    }
+    if (!extended && round_off > tolerance / 4 &&
+        affordable(std::max(work_left, 0.0) / kExtendedCost, kMostPoints) >= points) {
+      extended = true;
+      work_left /= kExtendedCost;
+      previous = kInfinity;
       continue;
     }
     if (points >= 32768 && !(previous - upper > allowed() / 8)) break;

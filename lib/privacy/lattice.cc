@@ -1,7 +1,6 @@
 #include "optnoise/lib/privacy/internal/lattice.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -18,7 +17,8 @@ void MoveTop(Lattice& lattice, double points_down) {
   for (TiltedMasses* side : {&lattice.p, &lattice.q}) side->Scale(side->tilt * distance);
 }
 
-// Drops weight up to `allowance` from each end, and counts it as error.
+}  // namespace
+
 void Trim(Lattice& lattice, double allowance) {
   const bool keep_q = lattice.q.error < 0.1;
   const auto weight = [&](size_t j) {
@@ -38,7 +38,6 @@ void Trim(Lattice& lattice, double allowance) {
   MoveTop(lattice, static_cast<double>(first));
 }
 
-// Doubles the step. Every other point stays, and the rest are shared between their neighbours.
 void Coarsen(Lattice& lattice) {
   double odd_weight = 0;
   for (size_t j = 1; j < lattice.size(); j += 2) odd_weight += lattice.p.weights[j];
@@ -60,14 +59,13 @@ void Coarsen(Lattice& lattice) {
       if (j % 2 == 1) coarse[j / 2 + 1] += weight * down;
     }
     side->weights = std::move(coarse);
-    side->error = (side->error + 0x1p-48 * (1 + side->tilt * step)) * std::max(stay, up + down);
+    side->error = (side->error + 1e-300) * std::max(stay, up + down);
+    side->log_scale_error += 0x1p-48 * (1 + side->tilt * step);
     side->Scale(log_most);
     side->Normalise();
   }
   lattice.step *= 2;
 }
-
-}  // namespace
 
 void TiltedMasses::Scale(double log_factor) {
   log_scale += log_factor;
@@ -78,12 +76,13 @@ void TiltedMasses::Normalise() {
   const double sum = std::max(std::accumulate(weights.begin(), weights.end(), 0.0), 1e-300);
   const double inverse = 1 / sum;
   for (double& weight : weights) weight *= inverse;
-  error = error * inverse + 0x1p-51;
+  error = error * inverse + 1e-290;
+  log_scale_error += 0x1p-52;
   Scale(std::log(sum));
 }
 
 Lattice Discretise(const Term& term, Direction direction, double tilt, double top, double step,
-                   size_t size) {
+                   size_t size, bool extended) {
   const auto last = static_cast<double>(size - 1);
   std::vector<double> cuts(size);
   for (size_t j = 0; j < size; ++j) {
@@ -138,6 +137,10 @@ Lattice Discretise(const Term& term, Direction direction, double tilt, double to
     };
     double most = -1e300;
     for (const Share& share : shares) most = std::max(most, log_weight(share));
+    // Rounding is relative to each weight. Counted so, it scales the answer; counted in `error`, it
+    // is smaller, but swamps a tail that the tilt cannot lift.
+    const double relative = extended ? term.LogMassError(-100) + 0x1p-50 * 100 : 0;
+    side->log_scale_error = relative;
     // Knuth's two-sum keeps what each addition loses, however many cells meet at a point.
     side->weights.assign(size, 0);
     std::vector<double> lost(size);
@@ -149,102 +152,16 @@ Lattice Discretise(const Term& term, Direction direction, double tilt, double to
           std::exchange(side->weights[share.point], side->weights[share.point] + weight);
       const double added = side->weights[share.point] - before;
       lost[share.point] += (before - (side->weights[share.point] - added)) + (weight - added);
-      side->error += weight * (term.LogMassError(share.cell->*log_mass) - 0x1p-50 * exponent);
+      const double rounding =
+          term.LogMassError(share.cell->*log_mass) + 0x1p-50 * std::abs(exponent);
+      side->error += weight * std::max(rounding - relative, 0.0);
     }
     for (size_t j = 0; j < size; ++j) side->weights[j] += lost[j];
     side->log_scale = most;
     side->Normalise();
   }
-  Trim(lattice, 0x1p-50);
+  Trim(lattice, extended ? 0x1p-62 : 0x1p-50);
   return lattice;
-}
-
-Convolver::Spectrum Convolver::Transform(const Spectrum& values) {
-  Spectrum result(values.size());
-  plans_.try_emplace(values.size(), values.size(), false)
-      .first->second.transform(values.data(), result.data());
-  return result;
-}
-
-// P and Q travel as the real and imaginary parts of one transform.
-//
-// A transform of length n is off by at most g = (8 log2 n + 8) 2^-53 of its 2-norm (Higham,
-// Accuracy and Stability, Theorem 24.2: a radix-4 stage costs 8 units for its twiddle factor, 3 for
-// the product and 2 for the sums). No frequency exceeds 1 in size, so the three transforms leave an
-// error of 2-norm at most 2 g (|a| + |b|), and its 1-norm is at most sqrt(size) times that.
-Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
-  const size_t size = a.size() + b.size() - 1;
-  const size_t length = std::max<size_t>(std::bit_ceil(size), 2);
-  double norms = 0;
-  const auto spectrum = [&](const Lattice& lattice) {
-    Spectrum packed(length);
-    double squares = 0;
-    for (size_t j = 0; j < lattice.size(); ++j) {
-      packed[j] = {lattice.p.weights[j], lattice.q.weights[j]};
-      squares += std::norm(packed[j]);
-    }
-    norms += std::sqrt(squares) * (&a == &b ? 2 : 1);
-    return Transform(packed);
-  };
-  const Spectrum of_a = spectrum(a);
-  const Spectrum distinct = &a == &b ? Spectrum() : spectrum(b);
-  const Spectrum& of_b = &a == &b ? of_a : distinct;
-  Spectrum product(length);
-  for (size_t f = 0; f < length; ++f) {
-    const size_t mirror = (length - f) & (length - 1);
-    const std::complex<double> a_mirror = std::conj(of_a[mirror]);
-    const std::complex<double> b_mirror = std::conj(of_b[mirror]);
-    const std::complex<double> p = (of_a[f] + a_mirror) * (of_b[f] + b_mirror);  // 4 P.
-    const std::complex<double> q = (of_a[f] - a_mirror) * (of_b[f] - b_mirror);  // -4 Q.
-    // Stored backward, so that the forward transform inverts it.
-    product[mirror] = {p.real() + q.imag(), p.imag() - q.real()};
-  }
-  const Spectrum packed = Transform(product);
-  const double round_off = 0x1p-49 * static_cast<double>(std::bit_width(length)) * norms *
-                           std::sqrt(static_cast<double>(size));
-
-  Lattice sum;
-  sum.top = a.top + b.top;
-  sum.step = a.step;
-  sum.drift = a.drift + b.drift + 0x1p-52 * std::abs(sum.top);
-  sum.escaped = a.escaped + b.escaped;
-  const double scale = 0.25 / static_cast<double>(length);
-  for (const auto side : {&Lattice::p, &Lattice::q}) {
-    TiltedMasses& result = sum.*side;
-    const TiltedMasses& first = a.*side;
-    const TiltedMasses& second = b.*side;
-    result.weights.resize(size);
-    for (size_t j = 0; j < size; ++j) {
-      const double value = side == &Lattice::p ? packed[j].real() : packed[j].imag();
-      result.weights[j] = std::max(value * scale, 0.0);
-    }
-    result.tilt = first.tilt;
-    result.log_scale = first.log_scale + second.log_scale;
-    result.log_scale_error =
-        first.log_scale_error + second.log_scale_error + 0x1p-53 * std::abs(result.log_scale);
-    result.error = (first.error + second.error + first.error * second.error + round_off) * 1.000001;
-  }
-  Trim(sum, round_off / 8);
-  while (sum.size() > most_points_) Coarsen(sum);
-  return sum;
-}
-
-Lattice Convolver::Compose(Lattice a, Lattice b) {
-  if (a.size() == 1) a.step = b.step;
-  if (b.size() == 1) b.step = a.step;
-  while (a.step != b.step) Coarsen(a.step < b.step ? a : b);
-  return Convolve(a, b);
-}
-
-Lattice Convolver::Repeat(const Lattice& one, int64_t count) {
-  Lattice power = one;
-  for (; count % 2 == 0; count /= 2) power = Convolve(power, power);
-  Lattice result = power;
-  while ((count /= 2) > 0) {
-    power = Convolve(power, power);
-    if (count % 2 == 1) result = Compose(std::move(result), power);
-  }
-  return result;
 }
 
 }  // namespace optnoise::accounting

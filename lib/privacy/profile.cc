@@ -61,6 +61,11 @@ double Profile::UpperDelta(double epsilon) const {
   return std::min(AddUp(std::exp(LogFiniteDelta(epsilon)) + 1e-322, infinite_.upper), 1.0);
 }
 
+double Profile::RoundOffShare(double epsilon) const {
+  return std::exp(log_error_ + lattice_.p.tilt * (lattice_.top - epsilon) + lattice_.p.log_scale -
+                  LogFiniteDelta(epsilon));
+}
+
 Profile::Attack Profile::AttackAt(size_t j) const {
   const auto log_mass = [&](const TiltedMasses& side, double sign) {
     return std::log(std::max(side.weights[j] + sign * side.error, 0.0)) + side.log_scale +

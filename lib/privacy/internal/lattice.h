@@ -9,10 +9,7 @@
 // preserves, so that the tail of interest is the bulk and the FFT's round-off is relative to it.
 #pragma once
 
-#include <complex>
 #include <cstddef>
-#include <kissfft/kissfft.hh>
-#include <map>
 #include <vector>
 
 #include "optnoise/lib/privacy/internal/term.h"
@@ -24,8 +21,8 @@ struct TiltedMasses {
   std::vector<double> weights;
   double tilt = 0;
   double log_scale = 0;
-  double log_scale_error = 0;
-  double error = 0;  // Bounds the sum of the weights' errors, at points dropped or kept.
+  double log_scale_error = 0;  // Also covers errors that are relative to each weight.
+  double error = 0;            // Bounds the sum of the weights' errors, at points dropped or kept.
 
   void Scale(double log_factor);
   void Normalise();
@@ -44,25 +41,13 @@ struct Lattice {
 };
 
 // One release on `size` points from `top` down. Lower losses are raised to the last point.
+// `extended` is for a Convolver in extended precision.
 Lattice Discretise(const Term& term, Direction direction, double tilt, double top, double step,
-                   size_t size);
+                   size_t size, bool extended);
 
-// Composes lattices whose steps differ by powers of two. It doubles the step whenever a result has
-// more than `most_points`, so that time grows with the logarithm of a count.
-class Convolver {
- public:
-  explicit Convolver(size_t most_points) : most_points_(most_points) {}
-
-  Lattice Compose(Lattice a, Lattice b);
-  Lattice Repeat(const Lattice& one, int64_t count);
-
- private:
-  using Spectrum = std::vector<std::complex<double>>;
-  Spectrum Transform(const Spectrum& values);
-  Lattice Convolve(const Lattice& a, const Lattice& b);
-
-  size_t most_points_;
-  std::map<size_t, kissfft<double>> plans_;
-};
+// Drops weight up to `allowance` from each end, and counts it as error.
+void Trim(Lattice& lattice, double allowance);
+// Doubles the step. Every other point stays, and the rest are shared between their neighbours.
+void Coarsen(Lattice& lattice);
 
 }  // namespace optnoise::accounting

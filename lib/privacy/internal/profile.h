@@ -20,6 +20,8 @@ class Profile {
   Bounds Delta(double epsilon) const;
   Bounds Power(double false_alarm) const;
   double UpperDelta(double epsilon) const;
+  // How much of the finite losses' delta is the allowance for round-off.
+  double RoundOffShare(double epsilon) const;
   // At most `most` of the points, none below 0: where the upper bound on delta has its corners.
   std::vector<double> Corners(size_t most) const;
 

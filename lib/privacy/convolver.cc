@@ -1,0 +1,113 @@
+#include "optnoise/lib/privacy/internal/convolver.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace optnoise::accounting {
+
+template <class Real>
+std::vector<std::complex<Real>> Fourier<Real>::Transform(
+    const std::vector<std::complex<Real>>& values) {
+  std::vector<std::complex<Real>> result(values.size());
+  plans_.try_emplace(values.size(), values.size(), false)
+      .first->second.transform(values.data(), result.data());
+  return result;
+}
+
+// P and Q travel as the real and imaginary parts of one transform.
+//
+// A transform of length n is off by at most g = 8 log2 n + 8 units of rounding, in the 2-norm
+// (Higham, Accuracy and Stability, Theorem 24.2: a radix-4 stage costs 8 units for its twiddle
+// factor, 3 for the product and 2 for the sums). No frequency exceeds 1 in size, so the three
+// transforms leave an error of 2-norm at most 2 g (|a| + |b|), and of 1-norm sqrt(size) times that.
+template <class Real>
+double Fourier<Real>::Convolve(const Lattice& a, const Lattice& b, Lattice& sum) {
+  using Complex = std::complex<Real>;
+  const size_t size = a.size() + b.size() - 1;
+  const size_t length = std::max<size_t>(std::bit_ceil(size), 2);
+  const bool square = &a == &b;
+  double norms = 0;
+  const auto spectrum = [&](const Lattice& lattice) {
+    std::vector<Complex> packed(length);
+    double squares = 0;
+    for (size_t j = 0; j < lattice.size(); ++j) {
+      const double p = lattice.p.weights[j];
+      const double q = lattice.q.weights[j];
+      packed[j] = {p, q};
+      squares += p * p + q * q;
+    }
+    norms += std::sqrt(squares) * (square ? 2 : 1);
+    return Transform(packed);
+  };
+  const std::vector<Complex> of_a = spectrum(a);
+  const std::vector<Complex> distinct = square ? std::vector<Complex>() : spectrum(b);
+  const std::vector<Complex>& of_b = square ? of_a : distinct;
+  std::vector<Complex> product(length);
+  for (size_t f = 0; f < length; ++f) {
+    const size_t mirror = (length - f) & (length - 1);
+    const Complex a_mirror = std::conj(of_a[mirror]);
+    const Complex b_mirror = std::conj(of_b[mirror]);
+    const Complex p = (of_a[f] + a_mirror) * (of_b[f] + b_mirror);  // 4 P.
+    const Complex q = (of_a[f] - a_mirror) * (of_b[f] - b_mirror);  // -4 Q.
+    // Stored backward, so that the forward transform inverts it.
+    product[mirror] = {p.real() + q.imag(), p.imag() - q.real()};
+  }
+  const std::vector<Complex> packed = Transform(product);
+  const double scale = 0.25 / static_cast<double>(length);
+  sum.p.weights.resize(size);
+  sum.q.weights.resize(size);
+  for (size_t j = 0; j < size; ++j) {
+    sum.p.weights[j] = std::max(static_cast<double>(packed[j].real()) * scale, 0.0);
+    sum.q.weights[j] = std::max(static_cast<double>(packed[j].imag()) * scale, 0.0);
+  }
+  return 8 * static_cast<double>(std::numeric_limits<Real>::epsilon()) *
+         static_cast<double>(std::bit_width(length)) * norms * std::sqrt(static_cast<double>(size));
+}
+
+Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
+  Lattice sum;
+  const double round_off =
+      extended_ ? long_fourier_.Convolve(a, b, sum) : fourier_.Convolve(a, b, sum);
+  sum.top = a.top + b.top;
+  sum.step = a.step;
+  sum.drift = a.drift + b.drift + 0x1p-52 * std::abs(sum.top);
+  sum.escaped = a.escaped + b.escaped;
+
+  for (const auto side : {&Lattice::p, &Lattice::q}) {
+    TiltedMasses& result = sum.*side;
+    const TiltedMasses& first = a.*side;
+    const TiltedMasses& second = b.*side;
+
+    result.tilt = first.tilt;
+    result.log_scale = first.log_scale + second.log_scale;
+    result.log_scale_error =
+        first.log_scale_error + second.log_scale_error + 0x1p-52 * (1 + std::abs(result.log_scale));
+    result.error = (first.error + second.error + first.error * second.error + round_off) * 1.000001;
+  }
+  Trim(sum, round_off / 8);
+  while (sum.size() > most_points_) Coarsen(sum);
+  return sum;
+}
+
+Lattice Convolver::Compose(Lattice a, Lattice b) {
+  if (a.size() == 1) a.step = b.step;
+  if (b.size() == 1) b.step = a.step;
+  while (a.step != b.step) Coarsen(a.step < b.step ? a : b);
+  return Convolve(a, b);
+}
+
+Lattice Convolver::Repeat(const Lattice& one, int64_t count) {
+  Lattice power = one;
+  for (; count % 2 == 0; count /= 2) power = Convolve(power, power);
+  Lattice result = power;
+  while ((count /= 2) > 0) {
+    power = Convolve(power, power);
+    if (count % 2 == 1) result = Compose(std::move(result), power);
+  }
+  return result;
+}
+
+}  // namespace optnoise::accounting
