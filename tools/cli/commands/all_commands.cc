@@ -12,6 +12,7 @@ namespace optnoise::cli {
   COMMAND(OptimizeCommand) \
   COMMAND(CompareCommand) \
   COMMAND(SampleCommand) \
+  COMMAND(AccountCommand) \
   COMMAND(RespondCommand) \
   COMMAND(EstimateCommand) \
   COMMAND(LeakageCommand) \

@@ -1,0 +1,88 @@
+"""optnoise account."""
+
+import pytest
+
+
+def test_answers_every_question_at_once(optnoise):
+    asked = (
+        "--delta 1e-18 --epsilon 0 --false-alarm 0.05 --renyi 3 --divergences".split()
+    )
+    found = optnoise.json("account", "gaussian:sigma=10,count=100", *asked)
+    expected = {
+        "epsilon": 8.997181734,
+        "epsilon_lower": 8.997181734,
+        "delta": 0.3829249225,
+        "attacker_power": 0.2595110228,
+        "renyi": 1.5,
+        "total_variation": 0.3829249225,
+        "kl": 0.5,
+        "gdp_mu": 1,
+        "zcdp_rho": 0.5,
+    }
+    assert {key: found[key] for key in expected} == pytest.approx(expected, rel=1e-9)
+
+
+def test_says_the_risk_in_words(optnoise):
+    text = optnoise("account", "gdp:mu=1").stdout
+    assert "At 5% false alarms" in text
+    assert "more than 26% of the time" in text
+    assert "no protection" in optnoise("account", "gdp:mu=40").stdout
+
+
+def test_infinity_is_text(optnoise):
+    assert optnoise.json("account", "gdp:mu=1", "--delta", 0)["epsilon"] == "inf"
+
+
+def test_an_events_own_delta_is_enough(optnoise):
+    assert (
+        optnoise.json("account", "dp:epsilon=1,delta=1e-6", "--delta", "1e-6")[
+            "epsilon"
+        ]
+        == 1
+    )
+
+
+def test_reads_a_file_as_people_save_it(optnoise):
+    lines = '\ufeff# March\r\n\r\n Laplace: Scale = 10, count=60 # daily\r\n"laplace:scale=10,count=39"'
+    optnoise.write("events.txt", lines)
+    found = optnoise.json("account", "laplace:scale=10", "--events", "events.txt")
+    assert found == optnoise.json("account", "laplace:scale=10,count=100")
+    assert found["epsilon"] == pytest.approx(4.6927, abs=1e-4)
+
+
+def test_neighbours_are_never_mixed(optnoise):
+    events = ["response:epsilon=1,categories=4", "laplace:scale=1"]
+    assert optnoise.json("account", events[0])["neighbours"] == "replace"
+    assert "--neighbours replace" in optnoise.error("account", *events)
+    assert (
+        optnoise.json("account", *events, "--neighbours", "replace", "--delta", 0)[
+            "epsilon"
+        ]
+        == 2
+    )
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        "cauchy:scale=1",
+        "laplace",
+        "laplace:scale=-1",
+        "laplace:scale=nan",
+        "gaussian:sigma=1,sample=2",
+        "gaussian:sigma=1,count=0",
+        "staircase:epsilon=1",
+        "response:epsilon=1,categories=1",
+    ],
+)
+def test_names_a_malformed_event(optnoise, event):
+    assert f"'{event}'" in optnoise.error("account", "gdp:mu=1", event)
+    assert "line 2" in optnoise.error(
+        "account", "--events", "-", stdin=f"gdp:mu=1\n{event}\n"
+    )
+
+
+def test_refuses_bad_questions(optnoise):
+    assert "event" in optnoise.error("account", "--delta", 1e-6)
+    assert "delta" in optnoise.error("account", "gdp:mu=1", "--delta", 2)
+    assert "order" in optnoise.error("account", "gdp:mu=1", "--renyi", 0)
