@@ -26,6 +26,7 @@ constexpr std::array kForms = {
     Form{"k-norm", Family::kStaircase, ChooseKNorm},
     Form{Family::kTruncatedLaplace, Family::kTruncatedLaplace, ChooseTruncatedLaplace},
     Form{"truncated-staircase", Family::kStaircase, ChooseTruncatedStaircase},
+    Form{"shaped", "shaped", ChooseShaped},
 };
 
 absl::StatusOr<NoisePlan> PlanForm(const Form& form, const Problem& problem, const Request& request,

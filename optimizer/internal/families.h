@@ -29,5 +29,6 @@ absl::StatusOr<Choice> ChooseJointStaircase(const Problem& problem);
 absl::StatusOr<Choice> ChooseKNorm(const Problem& problem);
 absl::StatusOr<Choice> ChooseTruncatedStaircase(const Problem& problem);
 absl::StatusOr<Choice> ChooseTruncatedLaplace(const Problem& problem);
+absl::StatusOr<Choice> ChooseShaped(const Problem& problem);
 
 }  // namespace optnoise

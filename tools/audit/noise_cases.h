@@ -36,6 +36,8 @@ inline std::vector<NoiseCase> NoiseCases() {
       {"steep_staircase", "staircase", {12, 0, one, Loss::Absolute()}},
       {"discrete_staircase", "staircase", {3, 0, ten}, kInteger},
       {"truncated_laplace", "truncated-laplace", {0.5, 0.01, one}},
+      {"shaped", "shaped", {.epsilon = 4, .delta = 1e-6, .sensitivity = one, .releases = 16}},
+      {"shaped_integers", "shaped", {4, 1e-6, Sensitivity::Values(8, 3)}, kInteger},
       {"truncated_geometric", "truncated-laplace", {1, 0.05, Sensitivity::OneValue(2)}, kInteger},
       {"truncated_staircase", "truncated-staircase", {3, 1e-3, one}},
       {"truncated_discrete", "truncated-staircase", {2, 0.02, ten}, kInteger},

@@ -1,0 +1,106 @@
+// Noise shaped for composition. A search proposes the shape, and the accountant then finds the
+// least noise of that shape, for the very numbers that the sampler will use.
+#include "optnoise/lib/noise/shaped.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "optnoise/lib/privacy/calibrate.h"
+#include "optnoise/lib/privacy/gaussian.h"
+#include "optnoise/lib/support/status.h"
+#include "optnoise/optimizer/internal/expected_loss.h"
+#include "optnoise/optimizer/internal/families.h"
+#include "optnoise/optimizer/internal/minimize.h"
+
+namespace optnoise {
+namespace {
+
+// The sampler visits every piece. Twice as many lower the variance by about 0.2%.
+constexpr int kShapedPieces = 16;
+constexpr int64_t kMostShapedUses = 1'000'000'000;
+// Past this many uses the best shape hardly changes, and composing them only takes longer.
+constexpr int64_t kMostSearchedUses = 1024;
+
+// Over the pieces, for t from 0 to 1, the slope rises like tanh(bend t)^power: power 0 is Laplace
+// noise, and power 1 without a bend is Gaussian. A strength is the sensitivity over a typical size.
+class NoiseShape {
+ public:
+  // The logarithm of the last slope times the length of all pieces, then the power and the bend.
+  static constexpr std::array<SearchRange, 3> kRanges = {{{-2, 2, 3.5}, {0, 0.6, 2}, {0, 1.5, 6}}};
+
+  explicit NoiseShape(absl::Span<const double> point) : width_(std::exp(point[0]) / kShapedPieces) {
+    const double bend = std::max(point[2], 1e-6);
+    double slope = 0.005;  // A flatter piece would cost the sampler's filter its accuracy.
+    for (int i = 0; i < kShapedPieces; ++i) {
+      const double rise = std::tanh(bend * (i + 0.5) / kShapedPieces) / std::tanh(bend);
+      slope = std::max(slope, std::pow(rise, point[1]));
+      slopes_.push_back(slope);
+    }
+    size_ = ShapedNoise(1, static_cast<float>(width_), slopes_).TypicalSize();
+  }
+
+  Guarantee OneUse(double strength) const {
+    return Guarantee::Shaped(Width(strength), Slopes(strength));
+  }
+  ShapedNoise NoiseAt(double strength, double sensitivity) const {
+    return {sensitivity, Width(strength), Slopes(strength)};
+  }
+
+ private:
+  float Width(double strength) const {
+    return static_cast<float>(std::clamp(width_ / (strength * size_), 0x1p-10, 0x1p40));
+  }
+  std::vector<double> Slopes(double strength) const {
+    std::vector<double> slopes = slopes_;
+    for (double& slope : slopes) slope *= strength * size_;
+    return slopes;
+  }
+
+  double width_;
+  std::vector<double> slopes_;
+  double size_;
+};
+
+}  // namespace
+
+absl::StatusOr<Choice> ChooseShaped(const Problem& problem) {
+  if (problem.delta == 0) return Invalid("shaped noise needs a delta above 0");
+  if (problem.sensitivity.shape() != Sensitivity::Shape::kValues) {
+    return Invalid("shaped noise is accounted value by value, so it needs the values per person");
+  }
+  const int64_t values = problem.sensitivity.count();
+  const int64_t uses = values * problem.releases;
+  if (uses < 2 || uses > kMostShapedUses) {
+    return Invalid("shaped noise needs from 2 to 10^9 values per person, over all releases");
+  }
+  const auto calibrate = [&](const NoiseShape& shape, int64_t count, double tolerance,
+                             double guess) {
+    return Calibrate([&](double strength) { return shape.OneUse(strength).Repeated(count); },
+                     PrivacyTarget::Dp(problem.epsilon, problem.delta), 0, tolerance, guess);
+  };
+  const double bound = problem.sensitivity.bound();
+
+  const int64_t searched = std::min(uses, kMostSearchedUses);
+  const double thinning = std::sqrt(static_cast<double>(searched) / static_cast<double>(uses));
+  OPTNOISE_ASSIGN_OR_RETURN(const double mu, GaussianMuFor(problem.epsilon, problem.delta));
+  double guess = mu / std::sqrt(static_cast<double>(searched));
+  const auto loss_of = [&](absl::Span<const double> point) {
+    const NoiseShape shape(point);
+    const absl::StatusOr<double> strength = calibrate(shape, searched, 0.05, guess);
+    if (!strength.ok()) return kInfinity;
+    guess = *strength;
+    return ExpectedLoss(shape.NoiseAt(*strength * thinning, bound), problem.loss, problem.whole);
+  };
+  const NoiseShape shape(Minimize(loss_of, NoiseShape::kRanges, 0.04, 60));
+
+  OPTNOISE_ASSIGN_OR_RETURN(
+      const double strength,
+      calibrate(shape, uses, uses <= kMostSearchedUses ? 1e-4 : 0.01, guess * thinning));
+  return Choice{std::make_shared<ShapedNoise>(shape.NoiseAt(strength, bound)),
+                shape.OneUse(strength).Repeated(values),
+                problem.delta,
+                {}};
+}
+
+}  // namespace optnoise

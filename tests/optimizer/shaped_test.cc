@@ -1,0 +1,40 @@
+#include "optnoise/lib/noise/noise.h"
+#include "optnoise/optimizer/plan.h"
+#include "optnoise/tests/lib/privacy/outcomes.h"
+#include "optnoise/tests/support/status.h"
+
+namespace optnoise {
+namespace {
+
+Request ManyReleases(double epsilon, double delta, int64_t releases) {
+  return {.epsilon = epsilon,
+          .delta = delta,
+          .sensitivity = Sensitivity::OneValue(1),
+          .releases = releases};
+}
+
+TEST(ShapedNoise, ReachesTheBestKnownVariance) {
+  EXPECT_LE(Must(PlanNoise(Family::kBest, ManyReleases(1, 1e-6, 10))).expected_loss,
+            158.97 * 1.005);
+  EXPECT_LE(Must(PlanNoise(Family::kBest, ManyReleases(10, 1e-6, 20))).expected_loss,
+            5.3865 * 1.005);
+}
+
+// By brute force on the density, without the accountant.
+TEST(ShapedNoise, SpendsItsDeltaAndNoMoreAtEveryShift) {
+  const NoisePlan plan = Must(PlanNoise("shaped", ManyReleases(2, 0.05, 2)));
+  const auto shifted = [&](int hundredths) {
+    return Outcomes::OfNoise([&](double x) { return plan.noise->Density(x); }, 100, 30, hundredths);
+  };
+  EXPECT_NEAR((shifted(100) * shifted(100)).Delta(2), 0.05, 1e-4);
+  for (const int shift : {10, 55, 97}) EXPECT_LT((shifted(100) * shifted(shift)).Delta(2), 0.05);
+}
+
+TEST(ShapedNoise, SaysWhyItCannotServe) {
+  EXPECT_TRUE(FailsWith(PlanNoise("shaped", ManyReleases(1, 0, 10)), "delta"));
+  EXPECT_TRUE(FailsWith(PlanNoise("shaped", ManyReleases(1, 1e-6, 1)), "releases"));
+  EXPECT_TRUE(FailsWith(PlanNoise("shaped", {1, 1e-6, Sensitivity::L2(1)}), "values per person"));
+}
+
+}  // namespace
+}  // namespace optnoise
