@@ -75,7 +75,8 @@ absl::StatusOr<Accountant> Accountant::Create(const std::vector<Guarantee>& even
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<const Guarantee*> sorted, SortedEvents(events));
   Accountant accountant;
   if (!sorted.empty()) accountant.neighbours_ = sorted[0]->neighbours();
-  Composition all = {{}, {Direction::kSymmetric}, tolerance, kWorkOfAQuestion};
+  const double effort = std::clamp(kDefaultTolerance / tolerance, 0.02, 1.0);
+  Composition all = {{}, {Direction::kSymmetric}, tolerance, effort * kWorkOfAQuestion};
   double mu_squared = 0;
   size_t pieces = 0;
   int batches = 0;

@@ -32,15 +32,18 @@ absl::StatusOr<Trial> Try(const Guarantee& guarantee, double strength, const Pri
   OPTNOISE_ASSIGN_OR_RETURN(const Accountant accountant,
                             Accountant::Create({guarantee}, tolerance));
   const bool dp = target.kind == PrivacyTarget::Kind::kDp;
-  OPTNOISE_ASSIGN_OR_RETURN(const Bounds cost,
-                            dp ? accountant.Epsilon(target.at) : accountant.Power(target.at));
+  // An epsilon that is not well above delta leaps from 0 with the strength; delta does not.
+  const bool by_delta = dp && target.most < 10 * target.at;
+  const double most = by_delta ? target.at : target.most;
+  OPTNOISE_ASSIGN_OR_RETURN(const Bounds cost, by_delta ? accountant.Delta(target.most)
+                                               : dp     ? accountant.Epsilon(target.at)
+                                                        : accountant.Power(target.at));
   const auto scale = [&](double value) {
     return dp ? value : std::log(value / target.at) + std::log((1 - target.at) / (1 - value));
   };
-  const double gap = cost.upper > 0 && cost.upper < kInfinity ? 1 - cost.lower / cost.upper : 1;
-  return Trial{strength, std::log(scale(cost.upper) / scale(target.most)),
-               cost.upper <= target.most,
-               std::clamp(gap / 8, 1e-12, std::max(tolerance / 8, 1e-12))};
+  const double gap = 1 - scale(cost.lower) / scale(cost.upper);
+  return Trial{strength, std::log(scale(cost.upper) / scale(most)), cost.upper <= most,
+               gap < 1 ? std::clamp(gap / 8, 1e-12, 1e-3) : tolerance / 8};
 }
 
 }  // namespace
@@ -84,8 +87,7 @@ absl::StatusOr<double> Calibrate(const std::function<Guarantee(double strength)>
       next = safe == 0             ? std::min(unsafe, strength) / leap
              : unsafe == kInfinity ? safe * leap
                                    : std::sqrt(safe) * std::sqrt(unsafe);
-      // A rough trial may have failed where a fine one passes.
-      if (!fine && !trial.safe && strength == safe && unsafe == kInfinity) next = safe;
+
       leap *= 2;
     }
     if (next < kLeastStrength || next > kMostStrength) break;

@@ -4,9 +4,8 @@ import pytest
 
 
 def test_answers_every_question_at_once(optnoise):
-    asked = (
-        "--delta 1e-18 --epsilon 0 --false-alarm 0.05 --renyi 3 --divergences".split()
-    )
+    asked = ["--delta", 1e-18, "--epsilon", 0, "--false-alarm", 0.05]
+    asked += ["--renyi", 3, "--divergences"]
     found = optnoise.json("account", "gaussian:sigma=10,count=100", *asked)
     expected = {
         "epsilon": 8.997181734,
