@@ -17,6 +17,7 @@ struct BoundedColumn {
   double high = 0;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): callers name the fields in this order.
 struct QuerySpec {
   static constexpr size_t kMostStatistics = 64;         // Sums and means together.
   static constexpr int64_t kMostPerPerson = 1'000'000;  // For each of the two limits below.
