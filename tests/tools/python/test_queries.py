@@ -52,6 +52,13 @@ def test_one_person_is_bounded_across_batches():
         assert released["count"].item() == pytest.approx(count, abs=0.3)
 
 
+def test_a_used_iterator_is_not_an_empty_table():
+    query, rows = optnoise.Query(epsilon=1, **BY_TOWN), pieces(pd.DataFrame(ROWS))
+    query.release(rows)
+    with pytest.raises(ValueError, match="only once"):
+        query.release(rows)
+
+
 def selected(column):
     table = optnoise.release(
         {"g": column}, row_is_person=True, group_by="g", epsilon=50, delta=1e-12

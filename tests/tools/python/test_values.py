@@ -85,6 +85,7 @@ BIG = 2**53 + 1  # Halfway between two doubles.
         lambda: FAINT.add_noise([Fraction(BIG)] * N),
         lambda: FAINT.add_noise(pd.Series([BIG] * N, dtype="Int64")),
         lambda: FAINT.add_noise(pd.DataFrame({"a": [BIG] * N, "b": 0.5}))["a"],
+        lambda: np.array(FAINT.add_noise([pd.DataFrame({"a": [BIG] * N, "b": 0.5})]))[0, :, 0],
         lambda: -FAINT.add_noise(np.full(N, -BIG)),
     ],
 )
@@ -129,6 +130,7 @@ def test_integer_noise_refuses_the_rest(value):
         np.array(["4711"]),
         np.array([4711], "M8[ns]"),
         np.ma.array([4711, 2], mask=[True, False]),
+        [np.ma.array([4711, 2], mask=[True, False])],
         pd.Series([4711, None], dtype="Int64"),
         pd.Series(["4711"]),
     ],

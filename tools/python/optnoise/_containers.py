@@ -42,7 +42,10 @@ def to_array(values: Any) -> NDArray[Any]:
     if is_a(values, "pyarrow", "Array", "ChunkedArray"):
         return np.array(values.to_pylist(), object) if values.null_count else np.asarray(values)
     if is_sequence(values):
-        return np.array(values, dtype=object)
+        array = np.array(values, dtype=object)
+        if array.ndim == 1 or (array.ndim == 2 and set(map(type, values)) <= {list, tuple}):
+            return array
+        return np.array([to_array(row) for row in values], dtype=object)
     raise ValueError(
         f"expected a NumPy array, a pandas Series or a list, not a {type(values).__name__}"
     )
@@ -103,7 +106,9 @@ def _table_batches(table: Any, names: Sequence[str]) -> Iterator[list[Cells]]:
     columns = [table[name] for name in names]
     # A bare count reads no column, but still needs the number of rows.
     measured = columns or (table.values() if isinstance(table, Mapping) else [table])
-    if any(isinstance(c, str | bytes) or not hasattr(c, "__len__") for c in measured):
+    if any(
+        isinstance(c, str | bytes | Mapping | set) or not hasattr(c, "__len__") for c in measured
+    ):
         raise ValueError("each column of a table must be an array or a list")
     lengths = {len(column) for column in measured}
     if len(lengths) > 1:
@@ -118,11 +123,13 @@ def _table_batches(table: Any, names: Sequence[str]) -> Iterator[list[Cells]]:
 def batches(table: Any, names: Sequence[str]) -> Iterator[list[Cells]]:
     """The named columns, some rows at a time, of a table or of an iterable of its pieces."""
     in_pieces = not _is_table(table) and isinstance(table, Iterable)
+    piece = None
     for piece in table if in_pieces else [table]:
-        # A list of dicts is most often a list of rows, whose values are then refused as columns.
         if not _is_table(piece):
             raise ValueError(
                 "a table is a pandas DataFrame, an Arrow table, a dict of columns, or an iterable "
                 "of those. For a Spark DataFrame, use optnoise.spark.release"
             )
         yield from _table_batches(piece, names)
+    if piece is None:
+        raise ValueError("the table has no pieces: an iterator can be read only once")

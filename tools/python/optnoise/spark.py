@@ -6,6 +6,7 @@ draws the noise once, so Spark may run any task again, and the caller may show t
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any, Unpack
 
 import pyarrow as pa
@@ -34,9 +35,10 @@ def _add_up_partition(query: Query, rows: Iterator[pa.RecordBatch]) -> Iterator[
     """One accumulator takes every batch, since a person's rows may lie in several."""
     names = query._columns
     pieces = (dict(zip(names, b.columns, strict=False)) if names else b for b in rows)
+    cells = chain.from_iterable(batches(piece, names) for piece in pieces)
     result = {"partition": TaskContext.get().partitionId()}
     try:
-        result["totals"] = query._totals(batches(pieces, names))
+        result["totals"] = query._totals(cells)
     except ValueError as error:  # Bad input, which another attempt would not cure.
         result["error"] = str(error)
     yield pa.RecordBatch.from_pylist([result], _RESULT)
