@@ -6,6 +6,7 @@
 // A request is a line with a statistic and the epsilon to spend on it. Each answer starts with its
 // request's number, since answers come in any order. The workers share the rows and the ledger
 // with no lock of their own, and several such processes may share one ledger file.
+#include <optnoise/lib/support/status.h>
 #include <optnoise/optnoise.h>
 
 #include <cstdint>
