@@ -26,8 +26,8 @@ ExactValue::ExactValue(const Rational& value)
                              : ToDouble(value - optnoise::ToRational(high_), Rounding::kNearest)),
       long_form_(std::make_shared<const Rational>(value)) {}
 
-// digits = head + rest exactly. In any rounding mode, the fused residual of head / power and the
-// two operations after it each err by at most 2^-52 of a term that is at most 2^-51 of the value.
+// digits = head + rest exactly, and a double holds the remainder of head / power in any rounding
+// mode. So low has just two roundings.
 ExactValue::ExactValue(int64_t digits, int decimals) : digits_(digits), decimals_(decimals) {
   const auto head = static_cast<double>(digits);
   const auto rest = static_cast<double>(digits - static_cast<int64_t>(head));

@@ -30,8 +30,7 @@ class ExactValue {
   // Empty for a fraction, and outside the range of int64_t.
   std::optional<int64_t> ToInteger() const;
 
-  // value = high + low, within 2^-50 |low| + 2^-100 |high| + 2^-1020. Past the range of doubles,
-  // high is infinite.
+  // value = high + low, within 2^-50 |low| + 2^-1020. Past the range of doubles, high is infinite.
   double high() const { return high_; }
   double low() const { return low_; }
 

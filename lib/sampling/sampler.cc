@@ -11,9 +11,12 @@
 namespace optnoise {
 namespace {
 
+// Plugins that each link the library can share a thread's blocks, or pass mechanisms to each other.
+// So each copy counts from a hash of its own address, and never takes another's variates.
 uint64_t NewIdentity() {
-  static std::atomic<uint64_t> last = 0;
-  return ++last;
+  static std::atomic<uint64_t> count = 0;
+  const uint64_t start = reinterpret_cast<uintptr_t>(&count) * uint64_t{0x9e3779b97f4a7c15};
+  return (start >> 1) + ++count;
 }
 
 // A variate's middle becomes multiplier * middle + low / grid. The radius grows by the roundings
@@ -23,10 +26,10 @@ void Adjust(Variates noise, size_t count, Placement placement, const ExactValue*
   for (size_t i = 0; i < count; ++i) {
     const double scaled = noise.middles[i] * placement.multiplier;
     const double low = exact == nullptr ? 0 : exact[i].low() * per_spacing;
-    const double high = exact == nullptr ? 0 : exact[i].high();
+    const bool overflows = exact != nullptr && std::isinf(exact[i].high());
     noise.middles[i] = scaled + low;
     noise.radii[i] = noise.radii[i] * placement.multiplier + 0x1p-51 * std::abs(scaled) +
-                     0x1p-49 * std::abs(low) + 0x1p-100 * std::abs(high) * per_spacing;
+                     0x1p-49 * std::abs(low) + (overflows ? kInfinity : 0);
   }
 }
 

@@ -1,11 +1,13 @@
 // Noise never repeats across threads or forks, and there is none without entropy.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <dlfcn.h>
 #include <openssl/rand.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 #include <set>
 #include <thread>
 
@@ -73,6 +75,22 @@ TEST(FreshNoise, AcrossMechanismsThatTakeTurns) {
     for (size_t m = 0; m < all.size(); ++m) all[m][i] = Must(mechanisms[m].AddNoise(0.0));
   }
   ExpectNoRepeatedRun(all);
+}
+
+// Integer variates are a million times too small for reals. Seven real draws all stay below 1e-3
+// with a chance of 1e-21.
+TEST(FreshNoise, AcrossCopiesOfTheLibrary) {
+  const std::string copy = testing::TempDir() + "optnoise_plugin_" + std::to_string(getpid());
+  std::filesystem::copy_file(OPTNOISE_PLUGIN, copy);
+  const auto load = [](const char* path) {
+    return reinterpret_cast<double (*)(bool)>(dlsym(dlopen(path, RTLD_NOW), "NoiseSize"));
+  };
+  const auto first = load(OPTNOISE_PLUGIN);
+  const auto second = load(copy.c_str());
+  std::filesystem::remove(copy);
+  ASSERT_TRUE(first != nullptr && second != nullptr);
+  first(true);
+  EXPECT_GT(second(false), 1e-3);
 }
 
 TEST(FreshNoise, SeededBitsNeverReachSecureCalls) {

@@ -59,7 +59,7 @@ TEST(ExactValue, SplitsWithinItsStatedBound) {
     const Rational exact = Must(ParseRational(text));
     ASSERT_EQ(value.ToRational(), exact) << text;
     ASSERT_LE(abs(exact - ToRational(value.high()) - ToRational(value.low())),
-              ToRational(0x1p-50 * std::abs(value.low()) + 0x1p-100 * std::abs(value.high())))
+              ToRational(0x1p-50 * std::abs(value.low())))
         << text;
   }
 }
