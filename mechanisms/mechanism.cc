@@ -14,25 +14,16 @@ static_assert(ReleaseInParts<double>::kMostJointValues == JointStaircaseNoise::k
 
 // The transform is in cells of the grid for a scale of 1. Grids differ by powers of two, so each
 // multiplier is exact.
-absl::StatusOr<Sampler> SamplerFor(const NoisePlan& plan) {
-  const std::vector<double>& scales = plan.request.scales;
+Sampler SamplerFor(const NoisePlan& plan) {
   const double typical = plan.noise->TypicalSize();
-  const auto grid_at = [&](double scale) -> absl::StatusOr<Grid> {
-    const double size = typical * scale;
-    if (!std::isnormal(size) ||
-        std::abs(Grid::ForReals(size).exponent) > Sampler::kMostGridExponent) {
-      return Invalid("epsilon, sensitivity and loss together give noise of size ", size,
-                     ", which is outside the range that doubles can resolve");
-    }
-    return Grid::For(plan.type == ValueType::kInteger, size);
-  };
-  OPTNOISE_ASSIGN_OR_RETURN(const Grid unit_grid, grid_at(1));
-  if (scales.empty()) return Sampler(plan.noise->InCells(unit_grid), {{unit_grid}});
+  const bool integers = plan.type == ValueType::kInteger;
+  const Grid unit_grid = Grid::For(integers, typical);
   std::vector<Placement> placements;
-  for (const double scale : scales) {
-    OPTNOISE_ASSIGN_OR_RETURN(const Grid grid, grid_at(scale));
+  for (const double scale : plan.request.scales) {
+    const Grid grid = Grid::For(integers, typical * scale);
     placements.push_back({grid, std::ldexp(scale, unit_grid.exponent - grid.exponent)});
   }
+  if (placements.empty()) placements.push_back({unit_grid});
   return Sampler(plan.noise->InCells(unit_grid), std::move(placements));
 }
 
@@ -86,7 +77,7 @@ absl::StatusOr<Mechanism<T>> MakeMechanism(std::string_view family, const Reques
   const DefaultFloatingPoint environment;
   constexpr ValueType kType = std::is_integral_v<T> ? ValueType::kInteger : ValueType::kReal;
   OPTNOISE_ASSIGN_OR_RETURN(NoisePlan plan, PlanNoise(family, request, kType));
-  OPTNOISE_ASSIGN_OR_RETURN(Sampler sampler, SamplerFor(plan));
+  Sampler sampler = SamplerFor(plan);
   const auto dimension = static_cast<size_t>(plan.request.dimension.value_or(0));
   using State = typename Mechanism<T>::State;
   return Mechanism<T>(

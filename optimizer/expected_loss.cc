@@ -20,12 +20,20 @@ class LossAsCost final : public Cost {
 
 double RealLoss(const Noise& noise, const Loss& loss) {
   if (loss.kind() == Loss::Kind::kPower) return noise.Moment(loss.parameter());
-  if (loss.kind() == Loss::Kind::kExceeds) return noise.Tail(loss.parameter());
+  if (loss.kind() == Loss::Kind::kExceeds)
+    return noise.Tail(ThresholdBeforeRounding(noise, loss.parameter()));
   if (loss.kind() == Loss::Kind::kQuantile) return noise.SizeWithTail(1 - loss.parameter());
   return noise.Mean(LossAsCost(loss), 0, kInfinity);
 }
 
 }  // namespace
+
+double ThresholdBeforeRounding(const Noise& noise, double threshold) {
+  const double typical = noise.TypicalSize();
+  if (!std::isnormal(typical)) return threshold;
+  const double lowered = std::max(0.0, threshold - Grid::ForReals(typical).spacing() / 2);
+  return noise.Tail(lowered) > 1.0001 * noise.Tail(threshold) ? lowered : threshold;
+}
 
 double ExpectedLoss(const Noise& noise, const Loss& loss, bool whole) {
   if (!whole) return RealLoss(noise, loss);

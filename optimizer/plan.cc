@@ -29,9 +29,22 @@ constexpr std::array kForms = {
     Form{"shaped", "shaped", ChooseShaped},
 };
 
+absl::Status CheckResolvable(const Noise& noise, const std::vector<double>& scales) {
+  const double typical = noise.TypicalSize();
+  for (size_t i = 0; i <= scales.size(); ++i) {
+    const double size = i == scales.size() ? typical : typical * scales[i];
+    if (!std::isnormal(size) || std::abs(Grid::ForReals(size).exponent) > Grid::kMostExponent) {
+      return Invalid("epsilon, sensitivity and loss together give noise of size ", size,
+                     ", which is outside the range that doubles can resolve");
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<NoisePlan> PlanForm(const Form& form, const Problem& problem, const Request& request,
                                    ValueType type) {
   OPTNOISE_ASSIGN_OR_RETURN(Choice choice, form.choose(problem));
+  OPTNOISE_RETURN_IF_ERROR(CheckResolvable(*choice.noise, request.scales));
   const double loss = ExpectedLoss(*choice.noise, problem.loss, problem.whole);
   if (!std::isfinite(loss)) {
     return Invalid("the mean of the loss diverges, overflows or is not a number under ", form.name,

@@ -66,10 +66,12 @@ double Noise::RoundedMean(const Cost& cost) const { return MeanOnMultiples(cost,
 
 double Noise::RoundedMoment(double power, double scale) const {
   // Noise that is flat around integers is its rounded self plus an independent uniform, and other
-  // wide noise gains one by rounding. The subtraction is avoided where it would cancel.
+  // wide noise gains one by rounding. Neither holds across a cut, and the subtraction is avoided
+  // where it would cancel.
   const bool flat = scale == 1 && flat_around_integers();
   const double peak = Density(0) / scale;
-  if ((power == 1 || power == 2) && (flat ? Tail(0.5) > 1e-4 : peak < 0.5 / kWideNoise)) {
+  if ((power == 1 || power == 2) && std::isinf(HardBound()) &&
+      (flat ? Tail(0.5) > 1e-4 : peak < 0.5 / kWideNoise)) {
     if (power == 2) return Moment(2) * scale * scale + (flat ? -1.0 : 1.0) / 12;
     return Moment(1) * scale - peak / (flat ? 4 : 12);
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 
 namespace optnoise {
@@ -56,7 +57,7 @@ double IntegrateCost(const Cost& cost, Integrand density, double from, double to
   const std::vector<double> corners = cost.Corners();
   double sum = 0;
   double piece = 0;
-  for (double length = unit; from < to; length *= 2) {
+  for (double length = std::max(unit, DBL_MIN); from < to; length *= 2) {
     const double end = std::min(to, from + length);
     piece = 0;
     while (from < end) {

@@ -5,6 +5,9 @@
 //
 // It is a type because noise that is private for one shape can fail for another: the staircase's
 // density drops by e^epsilon at a step, so every value that moves at all can cost epsilon.
+//
+// The bound is the double as given. The double 0.3 is just under the decimal, so for exact decimal
+// values use ParseDouble("0.3", Rounding::kUp).
 #pragma once
 
 #include <absl/status/status.h>

@@ -11,6 +11,9 @@ struct Grid {
   // good to about 2^-46, rarely meets a boundary.
   static constexpr int kBitsBelowNoise = 20;
 
+  // Within this exponent, no cell that the filter is sure of overflows or is subnormal.
+  static constexpr int kMostExponent = 900;
+
   static Grid ForReals(double typical_size) { return {std::ilogb(typical_size) - kBitsBelowNoise}; }
   // 1, unless the noise is over 2^21 wide. The sampler then draws the low bits apart, uniformly.
   static Grid ForIntegers(double typical_size) {

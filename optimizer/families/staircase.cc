@@ -17,6 +17,13 @@ StaircaseNoise StaircaseFor(const Problem& problem, double epsilon, double delta
   // A cut drops the same mass for every gamma, so it does not move the best edge for a tail.
   if (!gamma && (delta == 0 || problem.loss.kind() == Loss::Kind::kExceeds)) {
     gamma = ClosedFormGamma(epsilon, step, problem.loss);
+    // At a high epsilon, what rounding carries over the threshold outweighs all the outer steps.
+    if (problem.loss.kind() == Loss::Kind::kExceeds && !problem.whole) {
+      const double threshold = problem.loss.parameter();
+      const double margin =
+          threshold - ThresholdBeforeRounding(StaircaseNoise(epsilon, step, *gamma), threshold);
+      gamma = ClosedFormGamma(epsilon, step, Loss::Exceeds(threshold - 1.001 * margin));
+    }
   }
   if (!gamma && problem.whole && step == 1) gamma = 0.5;
   if (!gamma) {

@@ -49,6 +49,28 @@ TEST(Optimizer, FindsTheBestGamma) {
   EXPECT_NEAR(LossOf("laplace", {4, 0, kOne, Loss::Quantile(0.95)}), 0.749, 1e-3);
 }
 
+TEST(Optimizer, KeepsRoundedErrorsUnderAThreshold) {
+  const NoisePlan plan = Must(PlanNoise("best", {30, 0, kOne, Loss::Exceeds(0.35)}));
+  EXPECT_LE(*plan.parameter("gamma") + plan.error().grid().spacing() / 2, 0.35);
+  EXPECT_NEAR(plan.expected_loss / (std::exp(-30.0) / 0.35), 1, 1e-3);
+}
+
+TEST(Optimizer, OffersOnlyNoiseThatDoublesResolve) {
+  const Request tiny = {500, 0, Sensitivity::OneValue(1e-100), Loss::Quantile(0.95)};
+  EXPECT_TRUE(FailsWith(PlanNoise("staircase", tiny), "resolve"));
+  EXPECT_EQ(Must(PlanNoise("best", tiny)).mechanism, "laplace");
+  const Request thin = {50, 0, Sensitivity::L1(1e-43), Loss::Huber(1), 20, 1, 1.1e-280};
+  EXPECT_TRUE(PlanNoise("best", thin).ok());
+}
+
+TEST(Optimizer, SumsTruncatedIntegerNoiseUpToItsCut) {
+  const NoisePlan plan =
+      Must(PlanNoise("truncated-staircase", {0.05, 0.4, Sensitivity::OneValue(30)}, kInteger));
+  double variance = 0;
+  for (int k = -99; k <= 99; ++k) variance += k * k * plan.error().Density(k);
+  EXPECT_NEAR(plan.expected_loss / variance, 1, 1e-10);
+}
+
 TEST(Optimizer, ExtendsATablesLastSlope) {
   const Loss table = Loss::Table({{0, 0}, {0.25, 0.25}, {0.5, 0.5}});
   EXPECT_NEAR(LossOf("staircase", {1, 0, kOne, table}), 0.9595173757, 1e-9);

@@ -29,9 +29,6 @@ struct Placement {
 // Immutable and safe to share between threads.
 class Sampler {
  public:
-  // Grids of reals have exponents within this, so that no sure cell overflows or is subnormal.
-  static constexpr int kMostGridExponent = 900;
-
   // Values take the placements in turn, starting again with each call.
   explicit Sampler(Transform transform, std::vector<Placement> placements = {{}});
 

@@ -30,11 +30,13 @@ absl::Status AddNoiseToTable(const NoiseChoice& noise, const PendingCharge& char
   charge.Guard(output, mechanism.plan().mechanism);
   OPTNOISE_RETURN_IF_ERROR(WriteNoisyTable(table, mechanism, output));
   const NoisePlan& plan = mechanism.plan();
+  // A note that came only with large values would tell of them.
   absl::FPrintF(stderr,
-                "Added %s noise to %d value%s at epsilon %g, delta %g. Each is within %g of the "
-                "truth with 95%% confidence.\n",
+                "Added %s noise to %d value%s at epsilon %.15g, delta %.15g. Each is within %g of "
+                "the truth with 95%% confidence%s.\n",
                 plan.mechanism, table.values, table.values == 1 ? "" : "s", plan.epsilon,
-                plan.delta, plan.error().ErrorBar(0.95));
+                plan.delta, plan.error().ErrorBar(0.95),
+                std::is_integral_v<T> ? "" : ", before rounding to a double's 16 digits");
   return absl::OkStatus();
 }
 
