@@ -33,16 +33,12 @@ def test_infinity_is_text(optnoise):
 
 
 def test_an_events_own_delta_is_enough(optnoise):
-    assert (
-        optnoise.json("account", "dp:epsilon=1,delta=1e-6", "--delta", "1e-6")[
-            "epsilon"
-        ]
-        == 1
-    )
+    assert optnoise.json("account", "dp:epsilon=1,delta=1e-6", "--delta", "1e-6")["epsilon"] == 1
 
 
 def test_reads_a_file_as_people_save_it(optnoise):
-    lines = '\ufeff# March\r\n\r\n Laplace: Scale = 10, count=60 # daily\r\n"laplace:scale=10,count=39"'
+    lines = "\ufeff# March\r\n\r\n Laplace: Scale = 10, count=60 # daily\r\n"
+    lines += '"laplace:scale=10,count=39"'
     optnoise.write("events.txt", lines)
     found = optnoise.json("account", "laplace:scale=10", "--events", "events.txt")
     assert found == optnoise.json("account", "laplace:scale=10,count=100")
@@ -54,10 +50,7 @@ def test_neighbours_are_never_mixed(optnoise):
     assert optnoise.json("account", events[0])["neighbours"] == "replace"
     assert "--neighbours replace" in optnoise.error("account", *events)
     assert (
-        optnoise.json("account", *events, "--neighbours", "replace", "--delta", 0)[
-            "epsilon"
-        ]
-        == 2
+        optnoise.json("account", *events, "--neighbours", "replace", "--delta", 0)["epsilon"] == 2
     )
 
 
@@ -76,9 +69,7 @@ def test_neighbours_are_never_mixed(optnoise):
 )
 def test_names_a_malformed_event(optnoise, event):
     assert f"'{event}'" in optnoise.error("account", "gdp:mu=1", event)
-    assert "line 2" in optnoise.error(
-        "account", "--events", "-", stdin=f"gdp:mu=1\n{event}\n"
-    )
+    assert "line 2" in optnoise.error("account", "--events", "-", stdin=f"gdp:mu=1\n{event}\n")
 
 
 def test_refuses_bad_questions(optnoise):

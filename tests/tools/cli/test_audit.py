@@ -20,10 +20,7 @@ def staircase(rng, gamma=0.4):
 
 def table(draw, count, header="a,b"):
     rng = random.Random(1)
-    return (
-        "\n".join([header, *(",".join(map(repr, draw(rng))) for _ in range(count))])
-        + "\n"
-    )
+    return "\n".join([header, *(",".join(map(repr, draw(rng))) for _ in range(count))]) + "\n"
 
 
 def rounded(scale):
@@ -55,18 +52,14 @@ def test_ten_million_draws_come_close_to_our_epsilon(optnoise):
     ],
 )
 def test_the_noise_options_lead_to_real_neighbours(optnoise, options):
-    report = optnoise.json(
-        "audit", "--epsilon", 3, "--count", "3e4", *options.split(), status=None
-    )
+    report = optnoise.json("audit", "--epsilon", 3, "--count", "3e4", *options.split(), status=None)
     assert 1 < report["epsilon_lower_bound"] < 3.2
     assert report["passed"] == (report["epsilon_lower_bound"] <= 3)
 
 
 def test_a_sum_in_doubles_fails_by_its_low_bits(optnoise):
     draws = table(lambda rng: (0 + laplace(rng), 1 + laplace(rng)), 10_000)
-    report = optnoise.json(
-        "audit", "--input", "-", "--epsilon", 1, stdin=draws, status=1
-    )
+    report = optnoise.json("audit", "--input", "-", "--epsilon", 1, stdin=draws, status=1)
     assert report["passed"] is False
     assert bounds_by_kind(report)["low-bits"] > 3
     assert bounds_by_kind(report)["threshold"] <= 1
@@ -74,9 +67,7 @@ def test_a_sum_in_doubles_fails_by_its_low_bits(optnoise):
 
 def test_the_last_bit_of_a_double_survives_the_file(optnoise):
     draws = table(lambda _: (0.1, math.nextafter(0.1, 1)), 1000)
-    report = optnoise.json(
-        "audit", "--input", "-", "--epsilon", 1, stdin=draws, status=1
-    )
+    report = optnoise.json("audit", "--input", "-", "--epsilon", 1, stdin=draws, status=1)
     assert bounds_by_kind(report)["low-bits"] == report["epsilon_ceiling"]
 
 
@@ -126,6 +117,4 @@ def test_too_few_draws_to_fail_are_pointed_out(optnoise):
     ],
 )
 def test_bad_input_is_named(optnoise, options, draws, cause):
-    assert cause in optnoise.error(
-        "audit", "--epsilon", 1, *options.split(), stdin=draws
-    )
+    assert cause in optnoise.error("audit", "--epsilon", 1, *options.split(), stdin=draws)
