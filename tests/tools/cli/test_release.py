@@ -1,4 +1,4 @@
-"""optnoise release, on synthetic rows. At epsilon 500 the noise is below the digits compared."""
+"""optnoise release on synthetic rows. At epsilon 500 the noise is below the digits compared."""
 
 import pytest
 
