@@ -18,7 +18,7 @@ using accounting::Composition;
 using accounting::Direction;
 using accounting::Question;
 
-constexpr double kWorkOfAQuestion = 1.6e7;
+constexpr double kWorkOfAQuestion = 1.4e7;
 constexpr size_t kMostPieces = 1'000'000;  // Atoms and ramps, over all events.
 constexpr int kMostSampledBatches = 16;    // Each needs a composition of its own.
 

@@ -173,11 +173,13 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
                            const std::function<void(Profile)>& seen) const {
   constexpr size_t kMostPoints = size_t{1} << 19;
   constexpr size_t kLeastPoints = 32;
-  constexpr double kExtendedCost = 3;
+  constexpr double kExtendedCost = 5;
   const Bounds infinite = InfiniteMass(direction);
   Bounds best = PlainBounds(question, infinite, Top(direction));
   const double origin = question.kind == Asked::kPower ? question.given : 0;
-  const auto allowed = [&] { return tolerance * (best.upper - origin); };
+  // An epsilon far below delta stands for a change in delta that is smaller still.
+  const double least = question.kind == Asked::kEpsilon ? question.given / 16 : 0;
+  const auto allowed = [&] { return tolerance * std::max(best.upper - origin, least); };
   const auto settled = [&] {
     return best.upper <= std::max(enough, best.lower) ||
            (best.upper < kInfinity && best.upper - best.lower <= allowed());
@@ -236,7 +238,8 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
       previous = kInfinity;
       continue;
     }
-    if (points >= 32768 && !(previous - upper > allowed() / 8)) break;
+    // Where only the lower bound lags, more points would not improve the guarantee.
+    if (static_cast<double>(points) >= work / 512 && !(previous - upper > allowed() / 8)) break;
     previous = upper;
     const double shortfall = best.upper < kInfinity ? (best.upper - best.lower) / allowed() : 256;
     const auto factor =

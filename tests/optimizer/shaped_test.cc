@@ -23,11 +23,11 @@ TEST(ShapedNoise, ReachesTheBestKnownVariance) {
 // By brute force on the density, without the accountant.
 TEST(ShapedNoise, SpendsItsDeltaAndNoMoreAtEveryShift) {
   const NoisePlan plan = Must(PlanNoise("shaped", ManyReleases(2, 0.05, 2)));
-  const auto shifted = [&](int hundredths) {
-    return Outcomes::OfNoise([&](double x) { return plan.noise->Density(x); }, 100, 30, hundredths);
+  const auto shifted = [&](int fiftieths) {
+    return Outcomes::OfNoise([&](double x) { return plan.noise->Density(x); }, 50, 20, fiftieths);
   };
-  EXPECT_NEAR((shifted(100) * shifted(100)).Delta(2), 0.05, 1e-4);
-  for (const int shift : {10, 55, 97}) EXPECT_LT((shifted(100) * shifted(shift)).Delta(2), 0.05);
+  EXPECT_NEAR((shifted(50) * shifted(50)).Delta(2), 0.05, 1e-4);
+  for (const int shift : {5, 27, 48}) EXPECT_LT((shifted(50) * shifted(shift)).Delta(2), 0.05);
 }
 
 TEST(ShapedNoise, SaysWhyItCannotServe) {

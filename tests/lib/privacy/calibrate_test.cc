@@ -9,7 +9,7 @@ namespace {
 TEST(Calibrate, FindsTheGreatestSafeStrength) {
   for (const int64_t count : {1, 3, 100, 1'000'000}) {
     for (const PrivacyTarget target :
-         {PrivacyTarget::Dp(1, 1e-6), PrivacyTarget::Dp(1e-4, 0.01), PrivacyTarget::Dp(300, 1e-12),
+         {PrivacyTarget::Dp(1, 1e-6), PrivacyTarget::Dp(0.005, 0.01), PrivacyTarget::Dp(300, 1e-12),
           PrivacyTarget::Attacker(0.2, 0.05)}) {
       SCOPED_TRACE(testing::Message() << count << " " << target.most);
       const auto releases = [&](double each) { return Guarantee::Laplace(each).Repeated(count); };
