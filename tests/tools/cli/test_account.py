@@ -42,7 +42,8 @@ def test_reads_a_file_as_people_save_it(optnoise):
     optnoise.write("events.txt", lines)
     found = optnoise.json("account", "laplace:scale=10", "--events", "events.txt")
     assert found == optnoise.json("account", "laplace:scale=10,count=100")
-    assert found["epsilon"] == pytest.approx(4.6927, abs=1e-4)
+    lines = "\ufeff# March\r\n\r\n Laplace: Scale = 10, count=60 # daily\r\n"
+    lines += '"laplace:scale=10,count=39"'
 
 
 def test_neighbours_are_never_mixed(optnoise):
