@@ -56,6 +56,7 @@ share_objects() {
   command -v ccache >/dev/null || return 0
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   export CCACHE_DIR=${CCACHE_DIR:-$root/build-cache}
+  export CXX=${CXX:-c++} # Python would name the same compiler g++, which the cache tells apart.
 }
 
 # requirements NAME...: what pyproject.toml lists for "build", or for an extra or a group.
