@@ -33,7 +33,7 @@ absl::StatusOr<NoisePlan> PlanLeastEpsilon(std::string_view family, Request requ
   const double high = std::log(kMostEpsilon) + 1e-9;
   const double at_low = excess(low);
   if (at_low < 0) return least;
-  boost::uintmax_t iterations = 200;
+  std::uintmax_t iterations = 200;
   boost::math::tools::toms748_solve(
       excess, low, high, at_low, excess(high), [](double a, double b) { return b - a < 1e-9; },
       iterations, QuietMath());

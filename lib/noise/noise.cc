@@ -31,7 +31,7 @@ double Noise::SizeWithTail(double tail) const {
   double low = 0;
   double high = TypicalSize();
   for (; Tail(high) > tail; high *= 4) low = high;
-  boost::uintmax_t iterations = 100;
+  std::uintmax_t iterations = 100;
   return boost::math::tools::toms748_solve(
              [&](double size) { return size == 0 ? 1 - tail : Tail(size) - tail; }, low, high,
              boost::math::tools::eps_tolerance<double>(44), iterations, QuietMath())

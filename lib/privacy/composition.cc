@@ -51,7 +51,7 @@ class Survey {
                                             : (sum - log_given) / tilt;
     };
     const double most = std::log(1e8 / extent_);
-    boost::uintmax_t rounds = 40;
+    std::uintmax_t rounds = 40;
     // Measured from the end of the range, since the solver's tolerance is relative.
     return std::exp(
         most + boost::math::tools::brent_find_minima([&](double x) { return bound(most + x); },

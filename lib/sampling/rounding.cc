@@ -173,7 +173,7 @@ size_t RoundWhileCertain(Variates noise, Grid grid, const uint64_t* low_bits,
 
 SingleRounding ChooseSingleRounding() {
   AllFinite({});  // The first dispatch chooses the target.
-  return {&HWY_DYNAMIC_DISPATCH(RoundOneReal), &HWY_DYNAMIC_DISPATCH(RoundOneInteger)};
+  return {HWY_DYNAMIC_DISPATCH(RoundOneReal), HWY_DYNAMIC_DISPATCH(RoundOneInteger)};
 }
 
 bool AllFinite(absl::Span<const double> values) {
