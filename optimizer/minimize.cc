@@ -31,6 +31,7 @@ std::vector<double> Minimize(absl::FunctionRef<double(absl::Span<const double>)>
       state.least = value;
       state.best.assign(point, point + size);
     }
+    // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
     return std::isnan(value) ? kInfinity : value;
   };
   const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> solver(

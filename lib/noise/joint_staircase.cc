@@ -152,6 +152,7 @@ double JointStaircaseNoise::Mean(const Cost& cost, double from, double to) const
   };
   const double mean = OverRadii(from / shape_.radius, at_radius, StepEffect() < 1e-5);
   const double edge = at_radius(far / shape_.radius) * std::exp(-std::max(45.0, shape_.epsilon));
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
   return from > 0 || std::abs(edge) <= 1e-4 * std::abs(mean) + 1e-18 ? mean : kInfinity;
 }
 

@@ -32,7 +32,7 @@ HWY_INLINE typename Draw::Number Sum(Draw& draw, size_t count) {
 
 template <class Draw>
 HWY_INLINE typename Draw::Number RadiusTerm(Draw& draw, size_t i) {
-  const auto exponential = -Log(draw.Uniform(1 + i)) * draw.Constant(kPerEpsilon);
+  auto exponential = -Log(draw.Uniform(1 + i)) * draw.Constant(kPerEpsilon);
   if (draw.constants() == kFirstTail) return exponential;
   if (i == draw.outputs()) return Floor(exponential) + draw.Constant(kGamma);
   return Floor(exponential) + IfBelow(draw.Uniform(0), draw.Constant(kFirstTail + i), 1, 0);

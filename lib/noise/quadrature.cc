@@ -68,6 +68,7 @@ double IntegrateCost(const Cost& cost, Integrand density, double from, double to
     }
     sum += piece;
   }
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
   return open_ended && !Settled(piece, std::abs(sum) + std::abs(compared_with)) ? kInfinity : sum;
 }
 

@@ -105,6 +105,7 @@ LossDistribution ShapedPair(double width, const std::vector<double>& slopes) {
   double log_total = -kInfinity;
   for (size_t i = 0; i <= last; ++i) {
     const double knot = static_cast<double>(i) * width;
+    // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
     log_total = LogAdd(log_total, std::numbers::ln2 + log_mass(knot, i < last ? width : kInfinity));
     cuts.push_back(-knot);
     cuts.push_back(knot < 0.5 ? knot : 1 - knot);

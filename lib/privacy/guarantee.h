@@ -47,6 +47,7 @@ class Guarantee {
     double steps = 0;
     double categories = 0;
     double size = 0;  // Of a subset, or the width of shaped noise.
+    // NOLINTNEXTLINE(modernize-use-nullptr): misreads a defaulted comparison.
     friend auto operator<=>(const Parameters&, const Parameters&) = default;
   };
   static constexpr int64_t kMostCount = 1'000'000'000'000'000;

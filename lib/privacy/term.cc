@@ -102,7 +102,9 @@ double Term::InfiniteMass(Direction direction) const {
 
 double Term::Top(Direction direction) const {
   const bool unbounded = pair.mu > 0 || (pair.infinite > 0 && direction == Direction::kAdd);
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
   if (rate == 1) return pair.mu > 0 ? kInfinity : pair.top;
+  // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
   const double top = Sampled(unbounded ? kInfinity : pair.top, direction);
   return pair.top == 0 && !unbounded ? 0 : top * (1 + 0x1p-44) + 1e-300;
 }

@@ -56,8 +56,9 @@ TEST(JointNoise, HasTheStaircaseDensityAndItsEpsilonAtEveryShift) {
   for (int trial = 0; trial < 24; ++trial) {
     const auto dimension = static_cast<int64_t>(2 + engine() % 9);
     const double bound = 0.5 + static_cast<double>(engine() % 5);
-    const std::array sensitivities = {Sensitivity::L1(bound), Sensitivity::L2(bound),
-                                      Sensitivity::Values(1 + engine() % dimension, bound)};
+    const std::array sensitivities = {
+        Sensitivity::L1(bound), Sensitivity::L2(bound),
+        Sensitivity::Values(static_cast<int64_t>(1 + engine() % dimension), bound)};
     const Request request = {.epsilon = 0.5 + static_cast<double>(engine() % 15),
                              .sensitivity = sensitivities[std::min(trial % 4, 2)],
                              .dimension = dimension};

@@ -67,10 +67,12 @@ HWY_AFTER_NAMESPACE();
 
 #ifndef OPTNOISE_FILTER
 // After the formula, inside HWY_NAMESPACE.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
 #define OPTNOISE_FILTER(Name)                               \
   HWY_FLATTEN void Name##Filter(const FilterBatch& batch) { \
     RunFilter<Name<WidestDraw>, Name<BallDraw>>(batch);     \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Under HWY_ONCE: defines the Formula k<Name>.
 #define OPTNOISE_EXPORT_FORMULA(Name)                                       \
