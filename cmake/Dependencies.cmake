@@ -6,11 +6,11 @@ optnoise_find(absl CONFIG)
 optnoise_find(Boost 1.74 CONFIG)
 optnoise_find(hwy 1 CONFIG)
 optnoise_find(OpenSSL 3 COMPONENTS Crypto)
-optnoise_find(SQLite3)
 optnoise_find(Threads)
 
-# Debian has two CMake packages named NLopt, with different targets. The others have none.
-foreach(optnoise_name nlopt mpfi mpfr gmp)
+# Debian has two CMake packages named NLopt, with different targets, and SQLite's target changes its
+# name between CMake versions. The others have no package.
+foreach(optnoise_name nlopt sqlite3 mpfi mpfr gmp)
   find_library(OPTNOISE_${optnoise_name}_LIBRARY ${optnoise_name})
   find_path(OPTNOISE_${optnoise_name}_INCLUDE ${optnoise_name}.h)
   if(NOT OPTNOISE_${optnoise_name}_LIBRARY OR NOT OPTNOISE_${optnoise_name}_INCLUDE)
@@ -28,5 +28,5 @@ endforeach()
 set(OPTNOISE_DEPENDENCIES_FOUND TRUE)
 set(OPTNOISE_PUBLIC_LIBRARIES absl::status absl::statusor absl::span absl::strings
     absl::str_format absl::flat_hash_map absl::flat_hash_set Boost::headers)
-set(OPTNOISE_PRIVATE_LIBRARIES hwy::hwy optnoise::nlopt OpenSSL::Crypto SQLite::SQLite3
+set(OPTNOISE_PRIVATE_LIBRARIES hwy::hwy optnoise::nlopt OpenSSL::Crypto optnoise::sqlite3
     optnoise::mpfi optnoise::mpfr optnoise::gmp Threads::Threads)
