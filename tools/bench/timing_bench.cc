@@ -76,7 +76,9 @@ WelchResult Welch(const TimedCalls& calls, float large_above, float slowest) {
 }
 
 // Large is the upper half or the top hundredth. Refills and interrupts swamp a small gap, so times
-// are also capped at two quantiles. The worst of the six tests is reported.
+// are capped at two quantiles. Raw times are tested on the halves only: if the process is preempted
+// k times, a small class usually has none of them, and t is near -sqrt(k) without any dependence.
+// The worst of the five tests is reported.
 void ReportDependence(benchmark::State& state, const TimedCalls& calls, bool is_control) {
   const std::array cuts = {QuantileOfCalls(calls.sizes, 0.5), QuantileOfCalls(calls.sizes, 0.99)};
   WelchResult worst;
@@ -85,6 +87,7 @@ void ReportDependence(benchmark::State& state, const TimedCalls& calls, bool is_
     for (const float cut : cuts) {
       const WelchResult result = Welch(calls, cut, slowest);
       if (std::abs(result.t) > std::abs(worst.t)) worst = result;
+      if (share == 1) break;
     }
   }
   state.counters["t"] = worst.t;
