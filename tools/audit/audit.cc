@@ -35,7 +35,7 @@ struct AuditEvent {
 // A quarter to learn scores from, a quarter to choose events on, and a half to measure them on. The
 // order is shuffled first, and without regard to the values, so a sorted file is as good as any.
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is shuffled through a member pointer.
-std::array<NeighbourSamples, 3> SplitSamples(NeighbourSamples samples) {
+std::array<NeighbourSamples, 3> SplitSamples(NeighbourSamples&& samples) {
   std::array<NeighbourSamples, 3> parts;
   std::mt19937_64 engine;
   const size_t width = samples.width;

@@ -103,7 +103,7 @@ void TimeAgainstNoise(benchmark::State& state, const NoiseCase& test) {
   const size_t width = test.request.dimension.value_or(1);
   const uint64_t fallbacks = FallbacksOnThisThread();
   TimedCalls calls;
-  for (auto _ : state) {
+  while (state.KeepRunning()) {
     calls = TimeCalls<T>(width, [&](std::vector<T>& values) {
       if (width == 1) {
         values[0] = *mechanism.AddNoise(values[0]);
@@ -122,7 +122,7 @@ void TimeLeakyControl(benchmark::State& state) {
   const auto mechanism =
       MakeLaplace({.epsilon = 1, .sensitivity = Sensitivity::OneValue(1)}).value();
   TimedCalls calls;
-  for (auto _ : state) {
+  while (state.KeepRunning()) {
     calls = TimeCalls<double>(1, [&](std::vector<double>& values) {
       values[0] = *mechanism.AddNoise(values[0]);
       for (auto left = static_cast<int>(std::abs(values[0] - kTimedInput)); left > 0; --left) {
