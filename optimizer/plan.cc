@@ -15,6 +15,7 @@ struct Form {
   std::string_view name;
   std::string_view family;  // Asking for this gives the best of its forms.
   absl::StatusOr<Choice> (*choose)(const Problem&);
+  bool slow = false;  // A long search that gains a little on other independent noise.
 };
 
 // On a tie the earlier one wins, so the simplest come first.
@@ -26,7 +27,7 @@ constexpr std::array kForms = {
     Form{"k-norm", Family::kStaircase, ChooseKNorm},
     Form{Family::kTruncatedLaplace, Family::kTruncatedLaplace, ChooseTruncatedLaplace},
     Form{"truncated-staircase", Family::kStaircase, ChooseTruncatedStaircase},
-    Form{"shaped", "shaped", ChooseShaped},
+    Form{"shaped", "shaped", ChooseShaped, /*slow=*/true},
 };
 
 absl::Status CheckResolvable(const Noise& noise, const std::vector<double>& scales) {
@@ -73,6 +74,13 @@ bool Beats(const NoisePlan& challenger, const NoisePlan& holder) {
   return challenger.error().Variance() < holder.error().Variance() * (1 - kTie);
 }
 
+// Whether joint noise leads by more than shaping has been seen to gain.
+bool FarAhead(const NoisePlan& leader, const NoisePlan& independent) {
+  constexpr double kShare = 0.6;
+  return leader.expected_loss < kShare * independent.expected_loss &&
+         leader.error().Variance() < kShare * independent.error().Variance();
+}
+
 }  // namespace
 
 std::vector<std::string_view> FamilyNames() {
@@ -99,11 +107,17 @@ absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& requ
   const DefaultFloatingPoint environment;
   OPTNOISE_ASSIGN_OR_RETURN(const Problem problem, Problem::From(request, type));
   std::optional<absl::StatusOr<NoisePlan>> best;
+  std::optional<NoisePlan> best_independent;
   for (const Form& form : kForms) {
     const std::string_view alone =
         form.name == Family::kStaircase ? Family::kPlainStaircase : form.name;
     if (family != Family::kBest && family != form.family && family != alone) continue;
+    if (form.slow && best_independent && FarAhead(**best, *best_independent)) continue;
     absl::StatusOr<NoisePlan> plan = PlanForm(form, problem, request, type);
+    if (plan.ok() && plan->noise->independent() &&
+        (!best_independent || Beats(*plan, *best_independent))) {
+      best_independent = *plan;
+    }
     if (!best || (plan.ok() && (!best->ok() || Beats(*plan, **best)))) best = std::move(plan);
   }
   if (!best) return Invalid("unknown mechanism '", family, "'");
