@@ -47,10 +47,8 @@ target_include_directories(optnoise SYSTEM PRIVATE ${OPTNOISE_kissfft_INCLUDE})
 target_link_libraries(optnoise PUBLIC ${OPTNOISE_PUBLIC_LIBRARIES}
                                PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES})
 
-if(OPTNOISE_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/tools/audit/CMakeLists.txt)
-  add_subdirectory(tools/audit)
-endif()
 if(OPTNOISE_CLI)
+  add_subdirectory(tools/audit)
   add_subdirectory(tools/cli)
 endif()
 if(OPTNOISE_PYTHON)
