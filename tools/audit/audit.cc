@@ -37,9 +37,10 @@ struct AuditEvent {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is shuffled through a member pointer.
 std::array<NeighbourSamples, 3> SplitSamples(NeighbourSamples&& samples) {
   std::array<NeighbourSamples, 3> parts;
-  std::mt19937_64 engine;
   const size_t width = samples.width;
   for (const auto side : {&NeighbourSamples::a, &NeighbourSamples::b}) {
+    // Both sides get one order. A row's two draws may share a seed, so they must stay in one part.
+    std::mt19937_64 engine;
     std::vector<double>& values = samples.*side;
     const size_t draws = values.size() / width;
     const size_t quarter = draws / 4;

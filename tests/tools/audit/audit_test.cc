@@ -143,6 +143,12 @@ TEST_F(Audit, IsNotMisledBySortedSamples) {
   EXPECT_THAT(Bound(samples), testing::AllOf(testing::Gt(0.8), testing::Le(1)));
 }
 
+TEST_F(Audit, IsNotMisledByOneSeedOnBothInputs) {
+  NeighbourSamples samples = Draw("laplace", 1, std::vector<double>(64), 2000);
+  samples.b = samples.a;
+  EXPECT_EQ(Bound(samples), 0);
+}
+
 TEST_F(Audit, TakesTheLargestDoubles) {
   NeighbourSamples samples = Coins(0.5, 0.5, 2000);
   samples.width = 2;
