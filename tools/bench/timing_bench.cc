@@ -6,10 +6,12 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <random>
 #include <string>
 #include <vector>
 
 #include "optnoise/lib/sampling/internal/fallback.h"
+#include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/mechanism.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
@@ -28,12 +30,14 @@ struct TimedCalls {
 
 // The loop has no branch on the noise, and calls are put in classes only afterward: a mispredicted
 // branch of the harness's own would pass for a leak. The clock waits for earlier instructions.
-template <class T, class Call>
-TimedCalls TimeCalls(size_t width, const Call& call) {
+template <class T, class Call, class Prepare = void (*)()>
+TimedCalls TimeCalls(
+    size_t width, const Call& call, const Prepare& prepare = +[] {}) {
   TimedCalls calls;
   std::vector<T> values(width);
   for (size_t i = 0; i < kTimedCalls; ++i) {
     std::fill(values.begin(), values.end(), kTimedInput);
+    prepare();
     const auto start = std::chrono::steady_clock::now();
     call(values);
     benchmark::ClobberMemory();
@@ -93,8 +97,14 @@ void ReportDependence(benchmark::State& state, const TimedCalls& calls, bool is_
   state.counters["t"] = worst.t;
   state.counters["gap_ns"] = worst.gap;
   const bool flagged = std::abs(worst.t) > kMostWelchT;
-  state.SetLabel(flagged ? "DEPENDS on the noise" : "no dependence found");
-  if (is_control && !flagged) state.SkipWithError("the test missed a deliberate leak");
+  if (worst.t == 0) {
+    state.SkipWithError("too few calls had large noise to compare");
+  } else if (flagged != is_control) {
+    state.SkipWithError(
+        Concat(flagged ? "time depends on the noise" : "the test missed a deliberate leak",
+               ": t is ", worst.t, ", for a gap of ", worst.gap, " ns")
+            .c_str());
+  }
 }
 
 template <class T>
@@ -113,6 +123,29 @@ void TimeAgainstNoise(benchmark::State& state, const NoiseCase& test) {
     });
   }
   state.counters["fallbacks"] = static_cast<double>(FallbacksOnThisThread() - fallbacks);
+  ReportDependence(state, calls, false);
+}
+
+// A call takes a variate from an earlier refill, so the transform is timed by itself too. Every
+// lane holds the same draw, so that no slow lane can hide among fast ones.
+void TimeTransform(benchmark::State& state, const NoiseCase& test) {
+  const NoisePlan plan = PlanNoise(test.form, test.request, test.type).value();
+  const Transform transform = plan.noise->InCells(plan.error().grid());
+  const std::vector<Enclosure> constants = transform.FilterConstants();
+  std::vector<uint64_t> words(kGroup * transform.uniforms);
+  const size_t variates = kGroup * transform.outputs;
+  std::vector<double> middles(variates), radii(variates), scratch(variates);
+  std::mt19937_64 engine(1);
+  const auto draw_words = [&] {
+    for (size_t i = 0; i < words.size(); i += kGroup) std::fill_n(&words[i], kGroup, engine());
+  };
+  const auto filter = [&](std::vector<double>& values) {
+    transform.formula.filter({constants, transform.uniforms, transform.outputs, 1, words.data(),
+                              middles.data(), radii.data(), scratch.data()});
+    values[0] += middles[0];
+  };
+  TimedCalls calls;
+  while (state.KeepRunning()) calls = TimeCalls<double>(1, filter, draw_words);
   ReportDependence(state, calls, false);
 }
 
@@ -142,6 +175,8 @@ void TimeLeakyControl(benchmark::State& state) {
     const bool real = test.type == ValueType::kReal;
     once(benchmark::RegisterBenchmark(("Timing/" + test.name).c_str(),
                                       real ? TimeAgainstNoise<double> : TimeAgainstNoise<int64_t>,
+                                      test));
+    once(benchmark::RegisterBenchmark(("Timing/transform/" + test.name).c_str(), TimeTransform,
                                       test));
   }
   return true;
