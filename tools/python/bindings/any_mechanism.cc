@@ -85,6 +85,42 @@ nb::object AddToOne(const Mechanism<T>& mechanism, nb::handle value) {
       Take(Hold(value, held) ? mechanism.AddNoise(held) : mechanism.AddNoise(Exactly(value))));
 }
 
+// The buffer protocol, which costs far less than an nb::ndarray. No format if there is no buffer.
+class ArrayBuffer {
+ public:
+  ArrayBuffer(nb::handle array, int flags) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, flags) != 0) PyErr_Clear();
+  }
+  ArrayBuffer(const ArrayBuffer&) = delete;
+  ArrayBuffer& operator=(const ArrayBuffer&) = delete;
+  ~ArrayBuffer() { PyBuffer_Release(&view_); }
+
+  template <class T>
+  bool Holds() const {
+    const std::string_view format = std::is_same_v<T, double> ? "d" : "l";
+    return view_.obj != nullptr && view_.format == format && view_.itemsize == sizeof(T);
+  }
+  template <class T>
+  absl::Span<T> items() const {
+    return {static_cast<T*>(view_.buf), static_cast<size_t>(view_.len) / sizeof(T)};
+  }
+
+ private:
+  Py_buffer view_ = {};
+};
+
+// A plain NumPy array of the mechanism's own type needs no unpacking. Nothing for other types.
+template <class T>
+nb::object AddToCopy(const Mechanism<T>& mechanism, nb::handle array) {
+  if (!ArrayBuffer(array, PyBUF_RECORDS_RO).Holds<T>()) return {};
+  nb::object copy = array.attr("copy")();
+  const ArrayBuffer buffer(copy, PyBUF_CONTIG | PyBUF_FORMAT);
+  if (!buffer.Holds<T>()) return {};
+  const absl::Span<T> noisy = buffer.items<T>();
+  Check(WithoutGilIfLong(noisy.size(), [&] { return mechanism.AddNoise(noisy); }));
+  return copy;
+}
+
 }  // namespace
 
 AnyMechanism::AnyMechanism(std::string_view family, const NoiseRequest& asked) {
@@ -99,6 +135,10 @@ AnyMechanism::AnyMechanism(std::string_view family, const NoiseRequest& asked) {
 nb::object AnyMechanism::AddNoise(nb::handle value) const {
   if (PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr())) {
     return real_ ? AddToOne(*real_, value) : AddToOne(*integer_, value);
+  }
+  if (TypeName(value) == "numpy.ndarray") {
+    nb::object noisy = real_ ? AddToCopy(*real_, value) : AddToCopy(*integer_, value);
+    if (noisy.is_valid()) return noisy;
   }
   return nb::find(*this).attr("_add_noise_to_container")(value);
 }

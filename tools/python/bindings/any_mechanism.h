@@ -16,7 +16,7 @@ class AnyMechanism {
 
   const NoisePlan& plan() const { return real_ ? real_->plan() : integer_->plan(); }
 
-  // A float or an int is answered here. Anything else goes to the package, to be unpacked.
+  // A float, an int or an array of the right type is answered here. The package unpacks the rest.
   nb::object AddNoise(nb::handle value) const;
   // One release. `values` is a list, or a contiguous array of float64, int64 or uint64, and `noisy`
   // is as long, and of the mechanism's type.

@@ -32,7 +32,7 @@ class Mechanism(Stored, _core.Mechanism):
         return self._given
 
     def _add_noise_to_container(self, values: Any) -> Any:
-        """add_noise calls this for all but a float or an int."""
+        """add_noise calls this for all that needs unpacking."""
         alone = isinstance(values, AnyNumber | np.generic | str | bytes | None)
         array = to_array([values] if alone else values)
         noisy = np.empty(array.shape, np.int64 if self.integer else np.float64)

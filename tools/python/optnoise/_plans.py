@@ -38,12 +38,19 @@ class NoiseOptions(TypedDict, total=False):
     scales: Sequence[Number]
 
 
+_OPTIONS = NoiseOptions.__annotations__.keys()
+
+
 def checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """A copy that the caller's later changes do not reach."""
-    known = list(NoiseOptions.__annotations__)
-    if unknown := sorted(options.keys() - known):
-        raise TypeError(f"unknown option {unknown[0]!r}: the options are {', '.join(known)}")
-    return {k: v if callable(v) else copy.deepcopy(v) for k, v in options.items() if v is not None}
+    if not options.keys() <= _OPTIONS:
+        unknown = min(options.keys() - _OPTIONS)
+        raise TypeError(f"unknown option {unknown!r}: the options are {', '.join(_OPTIONS)}")
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in ("loss", "scales"):  # The rest are immutable.
+        if name in given and not callable(given[name]):
+            given[name] = copy.deepcopy(given[name])
+    return given
 
 
 def planning_options(options: Mapping[str, Any]) -> dict[str, Any]:
