@@ -116,6 +116,21 @@ def test_bad_rows_are_a_value_error(on_spark, spark):
         on_spark.release(rows, person="name", count=True, epsilon=1)
 
 
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("array(id)", "single values"),
+        ("struct(id)", "single values"),
+        ("map(id, id)", "single values"),
+        ("float(id + 16777216)", r"2\^24"),
+    ],
+)
+def test_unsafe_keys_are_a_value_error(on_spark, spark, key, message):
+    rows = spark.range(2, numPartitions=1).selectExpr(f"{key} AS key")
+    with pytest.raises(ValueError, match=message):
+        on_spark.release(rows, person="key", count=True, epsilon=1, partitions=1)
+
+
 def test_a_bare_count_and_an_empty_table(on_spark, spark):
     rows = spark.range(50)
     for table, who, count in (

@@ -114,7 +114,8 @@ void BindAccountant(nb::module_& module) {
       .def(
           "epsilon_bounds",
           [](const Accountant& self, nb::handle delta) {
-            return Ask<&Accountant::Epsilon>(self, ReadDouble(delta, "delta", Rounding::kNearest));
+            const Rational least = ReadRational(delta, "delta", Rounding::kDown);
+            return Ask<&Accountant::Epsilon>(self, ToDouble(least, Rounding::kNearest));
           },
           "delta"_a, "(lower, upper) around the least epsilon. The upper end is the guarantee.")
       .def(

@@ -1,4 +1,4 @@
-// Reads a column of private cells: a list, or a contiguous array of int64 or float64.
+// Reads a column of private cells: a list, or a contiguous array of int64, float32 or float64.
 // Errors name the column and the row, and never quote a cell.
 #pragma once
 
@@ -18,12 +18,6 @@ struct ColumnPlace {
     Raise(Invalid("column '", name, "', row ", first_row + row, " (from 0): ", cause));
   }
 };
-
-// The text that a CSV file would hold, and "" for no value. It depends on the cell alone: 7 and 7.0
-// are both "7", because one missing cell makes pandas turn a column's integers into floats, and the
-// name of a released group would give that cell away.
-std::string CellText(nb::handle cell);
-std::vector<std::string> ReadTexts(nb::handle column);
 
 // The nearest doubles, with NaN for no value. With `exact_integers`, a whole number that no double
 // holds is refused.

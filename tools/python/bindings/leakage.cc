@@ -6,6 +6,7 @@
 #include "optnoise/lib/information/labels.h"
 #include "optnoise/lib/information/noise_leakage.h"
 #include "optnoise/tools/python/bindings/cells.h"
+#include "optnoise/tools/python/bindings/keys.h"
 
 namespace optnoise::python {
 namespace {

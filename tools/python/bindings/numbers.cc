@@ -1,14 +1,15 @@
 #include "optnoise/tools/python/bindings/numbers.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
+
+#include "optnoise/lib/numbers/floating_point.h"
 
 namespace optnoise::python {
 namespace {
 
 constexpr size_t kMostIntegerBits = 1 << 15;  // Above the range of every NumPy float.
-
-std::string_view TypeName(nb::handle object) { return Py_TYPE(object.ptr())->tp_name; }
 
 absl::StatusOr<BigInt> ReadBigInt(nb::handle whole) {
   if (const std::optional<int64_t> small = AsInt64(whole)) return BigInt(*small);
@@ -53,6 +54,27 @@ absl::StatusOr<ExactValue> ReadNumber(nb::handle value) {
   return ExactValue(Rational(top, bottom));
 }
 
+bool IsNumpyFloat(nb::handle object) {
+  return TypeName(object).starts_with("numpy.float") || TypeName(object) == "numpy.longdouble";
+}
+
+// Rounds the decimal that a float prints as, without rationals, if it has at most 15 digits. No two
+// such decimals share a nearest double, so one that gives this float is the one that is printed.
+std::optional<double> RoundShortDecimal(double real, Rounding rounding) {
+  if (!RoundsToNearest()) return std::nullopt;
+  double scale = 1;
+  for (int places = 0; places <= 22 && real > 0; ++places, scale *= 10) {  // 10^22 is a double.
+    const double digits = std::rint(real * scale);
+    if (digits >= 1e15) break;
+    if (digits / scale != real) continue;
+    const double excess = std::fma(real, scale, -digits);  // One rounding keeps the sign.
+    if (rounding == Rounding::kDown && excess > 0) return std::nextafter(real, 0.0);
+    if (rounding == Rounding::kUp && excess < 0) return std::nextafter(real, 2 * real);
+    return real;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<int64_t> AsInt64(nb::handle object) {
@@ -76,7 +98,7 @@ ExactValue ReadExactValue(nb::handle value) {
   return *std::move(exact);
 }
 
-Rational ReadRational(nb::handle value, std::string_view name) {
+Rational ReadRational(nb::handle value, std::string_view name, Rounding safe_side) {
   if (PyBool_Check(value.ptr()) || IsNumpyBool(value)) {
     Raise(Invalid(name, " must be a number, not True or False"));
   }
@@ -89,15 +111,27 @@ Rational ReadRational(nb::handle value, std::string_view name) {
   }
   const absl::StatusOr<ExactValue> exact = ReadNumber(value);
   if (!exact.ok()) Raise(Invalid(name, ' ', exact.status().message()));
-  return exact->ToRational();
+  const Rational held = exact->ToRational();
+  if (safe_side == Rounding::kNearest || !IsNumpyFloat(value)) return held;
+  const nb::object print = nb::module_::import_("numpy").attr("format_float_scientific");
+  const Rational printed = ReadRational(print(value, "trim"_a = "-"), name, safe_side);
+  return safe_side == Rounding::kDown ? std::min(held, printed) : std::max(held, printed);
 }
 
 double ReadDouble(nb::handle value, std::string_view name, Rounding rounding) {
-  return ToDouble(ReadRational(value, name), rounding);
+  const std::optional<int64_t> whole = AsInt64(value);
+  if (whole && FitsDouble(*whole) && !PyBool_Check(value.ptr())) return static_cast<double>(*whole);
+  if (PyFloat_Check(value.ptr())) {
+    if (const auto rounded = RoundShortDecimal(ReadFloat(value), rounding)) return *rounded;
+  }
+  return ToDouble(ReadRational(value, name, rounding), rounding);
 }
 
 int64_t ReadCount(nb::handle value, std::string_view name) {
-  const std::optional<int64_t> count = ExactValue(ReadRational(value, name)).ToInteger();
+  const std::optional<int64_t> count =
+      PyLong_CheckExact(value.ptr())
+          ? AsInt64(value)
+          : ExactValue(ReadRational(value, name, Rounding::kNearest)).ToInteger();
   if (!count) Raise(Invalid(name, " must be a whole number that fits in 64 bits"));
   return *count;
 }

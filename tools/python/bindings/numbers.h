@@ -16,6 +16,8 @@ inline bool FitsDouble(int64_t whole) {
   return whole >= -kMost && whole <= kMost;
 }
 
+inline std::string_view TypeName(nb::handle object) { return Py_TYPE(object.ptr())->tp_name; }
+
 // Nothing unless it is an int or a bool, within int64_t.
 std::optional<int64_t> AsInt64(nb::handle object);
 bool IsNumpyBool(nb::handle object);
@@ -27,8 +29,9 @@ ExactValue ReadExactValue(nb::handle value);
 
 // A public parameter, which may also be a text such as "1/3". A float means the decimal that it
 // prints as, so that 0.1 and 0.9 add up to 1. The float is the nearest double to that decimal, so
-// after directed rounding the result is on the safe side of both.
-Rational ReadRational(nb::handle value, std::string_view name);
+// after directed rounding the result is on the safe side of both. NumPy's other floats lie far
+// from their decimals, so they give whichever of the two readings is on the `safe_side`.
+Rational ReadRational(nb::handle value, std::string_view name, Rounding safe_side);
 double ReadDouble(nb::handle value, std::string_view name, Rounding rounding);
 int64_t ReadCount(nb::handle value, std::string_view name);
 // Only True and False, since the text "False" is true.

@@ -3,14 +3,18 @@
 
 #include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/tools/python/bindings/cells.h"
+#include "optnoise/tools/python/bindings/keys.h"
 #include "optnoise/tools/python/bindings/numbers.h"
 
 namespace optnoise::python {
 namespace {
 
-Budget ReadAmounts(nb::handle epsilon, nb::handle delta) {
-  return {ReadRational(epsilon, "epsilon"), ReadRational(delta, "delta")};
+Budget ReadAmounts(nb::handle epsilon, nb::handle delta, Rounding safe_side) {
+  return {ReadRational(epsilon, "epsilon", safe_side), ReadRational(delta, "delta", safe_side)};
 }
+
+// A column's label in pandas may be any object.
+std::string ColumnName(nb::handle label) { return CellText(nb::str(label)); }
 
 nb::tuple AmountsToPython(const Budget& budget) {
   return nb::make_tuple(ToFraction(budget.epsilon), ToFraction(budget.delta));
@@ -26,13 +30,13 @@ void BindLedger(nb::module_& module) {
       .def_static("_create",
                   [](const nb::bytes& given, nb::handle epsilon, nb::handle delta) {
                     const std::string path(given.c_str(), given.size());
-                    const Budget total = ReadAmounts(epsilon, delta);
+                    const Budget total = ReadAmounts(epsilon, delta, Rounding::kDown);
                     Take(WithoutGil([&] { return Ledger::Create(path, total); }));
                   })
       .def("_charge",
            [](const Ledger& self, nb::handle epsilon, nb::handle delta, const std::string& label,
               const std::string& mechanism) {
-             const Budget cost = ReadAmounts(epsilon, delta);
+             const Budget cost = ReadAmounts(epsilon, delta, Rounding::kUp);
              Check(WithoutGil([&] { return self.Charge(cost, label, mechanism); }));
            })
       .def("_read", [](const Ledger& self) {
@@ -52,7 +56,7 @@ void BindLedger(nb::module_& module) {
 std::vector<BoundedColumn> ReadBounds(nb::handle bounds_by_column) {
   std::vector<BoundedColumn> columns;
   for (const auto [name, bounds] : nb::cast<nb::dict>(bounds_by_column)) {
-    const std::string column = CellText(name);
+    const std::string column = ColumnName(name);
     if (!(nb::isinstance<nb::tuple>(bounds) || nb::isinstance<nb::list>(bounds)) ||
         nb::len(bounds) != 2) {
       Raise(Invalid("the bounds of ", column, " must be (low, high), chosen without the data"));
@@ -66,7 +70,7 @@ std::vector<BoundedColumn> ReadBounds(nb::handle bounds_by_column) {
 QuerySpec ReadSpec(const nb::dict& options) {
   const auto flag = [&](const char* name) { return ReadFlag(options[name], name); };
   const auto count = [&](const char* name) { return ReadCount(options[name], name); };
-  const Budget budget = ReadAmounts(options["epsilon"], options["delta"]);
+  const Budget budget = ReadAmounts(options["epsilon"], options["delta"], Rounding::kDown);
   QuerySpec spec = {.epsilon = budget.epsilon,
                     .delta = budget.delta,
                     .count = flag("count"),
@@ -92,8 +96,8 @@ class TableQuery {
   explicit TableQuery(const nb::dict& options)
       : spec_(ReadSpec(options)),
         query_(Take(WithoutGil([this] { return Query::Create(spec_); }))),
-        person_(CellText(options["person"])),
-        group_(CellText(options["group_by"])) {}
+        person_(ColumnName(options["person"])),
+        group_(ColumnName(options["group_by"])) {}
 
   const Query& query() const { return query_; }
 
@@ -102,7 +106,8 @@ class TableQuery {
   nb::bytes Totals(nb::handle batches) const {
     Accumulator accumulator = Take(query_.NewAccumulator());
     size_t rows = 0;
-    for (const nb::handle batch : batches) rows += AddBatch(batch, rows, accumulator);
+    KeyColumns keys = {KeyColumn(group_), KeyColumn(person_)};
+    for (const nb::handle batch : batches) rows += AddBatch(batch, rows, keys, accumulator);
     const std::string totals =
         Take(WithoutGil([&] { return Take(accumulator.Finish()).Serialize(); }));
     return nb::bytes(totals.data(), totals.size());
@@ -146,6 +151,11 @@ class TableQuery {
   }
 
  private:
+  struct KeyColumns {
+    KeyColumn groups;
+    KeyColumn people;
+  };
+
   // Rounding a cell cannot break the guarantee, since it is clamped afterwards. It can change the
   // answer only where the bounds reach past 2^53.
   bool HasWideBounds(const std::string& column) const {
@@ -156,7 +166,8 @@ class TableQuery {
            std::any_of(spec_.means.begin(), spec_.means.end(), wide);
   }
 
-  size_t AddBatch(nb::handle batch, size_t first_row, Accumulator& accumulator) const {
+  size_t AddBatch(nb::handle batch, size_t first_row, KeyColumns& keys,
+                  Accumulator& accumulator) const {
     std::vector<std::vector<double>> columns;
     for (const std::string& name : query_.columns()) {
       columns.push_back(ReadNumbers(batch[columns.size()], {name, first_row}, HasWideBounds(name)));
@@ -164,8 +175,8 @@ class TableQuery {
     size_t next = columns.size();
     std::vector<std::string> groups;
     std::vector<std::string> people;
-    if (spec_.grouped) groups = ReadTexts(batch[next++]);
-    if (!spec_.row_is_person) people = ReadTexts(batch[next]);
+    if (spec_.grouped) groups = keys.groups.Read(batch[next++]);
+    if (!spec_.row_is_person) people = keys.people.Read(batch[next]);
     const size_t rows = nb::len(nb::object(batch[0]));
 
     const nb::gil_scoped_release released;

@@ -5,6 +5,7 @@
 #include "optnoise/mechanisms/response/estimation.h"
 #include "optnoise/mechanisms/response/randomized_response.h"
 #include "optnoise/tools/python/bindings/cells.h"
+#include "optnoise/tools/python/bindings/keys.h"
 #include "optnoise/tools/python/bindings/numbers.h"
 
 namespace optnoise::python {

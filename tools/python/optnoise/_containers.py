@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from importlib import import_module
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,37 @@ def is_sequence(value: object) -> bool:
     return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray)
 
 
+def _is_arrow_column(values: object) -> bool:
+    return is_a(values, "pyarrow", "Array", "ChunkedArray")
+
+
+def _is_arrow_number(values: Any) -> bool:
+    types, kind = sys.modules["pyarrow"].types, values.type
+    return bool(types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind))
+
+
+def _decoded(values: Any) -> Any:
+    """An Arrow column without its dictionary or its runs, which hide nulls from null_count."""
+    types = sys.modules["pyarrow"].types
+    encoded = types.is_dictionary(values.type) or types.is_run_end_encoded(values.type)
+    if (values.type.value_type if encoded else values.type).num_fields:
+        raise ValueError("a column must hold single values, not lists, maps or structs")
+    if types.is_run_end_encoded(values.type):
+        return import_module("pyarrow.compute").run_end_decode(values)
+    return values.cast(values.type.value_type) if encoded else values
+
+
+def _arrow_objects(values: Any) -> list[Any]:
+    arrow, kind = sys.modules["pyarrow"], values.type
+    if getattr(kind, "unit", None) == "ns":  # Without pandas, Arrow's error would quote the cell.
+        if arrow.types.is_timestamp(kind):
+            values = values.cast(arrow.timestamp("us", kind.tz), safe=False)
+        else:
+            coarser = arrow.duration if arrow.types.is_duration(kind) else arrow.time64
+            values = values.cast(coarser("us"), safe=False)
+    return list(values.to_pylist())
+
+
 def to_array(values: Any) -> NDArray[Any]:
     """Uses objects wherever a common type could round: left alone, NumPy, pandas and Arrow all turn
     integers into floats when they stand beside a float or a missing value."""
@@ -39,8 +71,10 @@ def to_array(values: Any) -> NDArray[Any]:
         types = set(values.dtypes) if values.ndim == 2 else {values.dtype}
         plain = len(types) == 1 and isinstance(types.pop(), np.dtype)
         return np.asarray(values if plain else values.astype(object))
-    if is_a(values, "pyarrow", "Array", "ChunkedArray"):
-        return np.array(values.to_pylist(), object) if values.null_count else np.asarray(values)
+    if _is_arrow_column(values):
+        values = _decoded(values)
+        plain = _is_arrow_number(values) and not values.null_count
+        return np.asarray(values) if plain else np.array(_arrow_objects(values), object)
     if is_sequence(values):
         array = np.array(values, dtype=object)
         if array.ndim == 1 or (array.ndim == 2 and set(map(type, values)) <= {list, tuple}):
@@ -60,13 +94,57 @@ def to_values(array: NDArray[Any]) -> Cells:
     return list(array.astype(object, copy=False).ravel().tolist())
 
 
+def _with_gaps(cells: Cells, present: NDArray[np.bool_]) -> NDArray[Any]:
+    """Puts missing cells back among the others, which were converted without them."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+        column = np.full(len(present), np.nan, cells.dtype)
+        column[present] = cells
+    else:
+        column = np.full(len(present), None, object)
+        column[present] = cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object)
+    return column
+
+
+def _from_pandas(column: Any) -> Any:
+    """Unpacks the types for which astype(object) would round an integer or widen a float."""
+    pandas, kind = sys.modules["pandas"], column.dtype
+    if isinstance(kind, pandas.CategoricalDtype):
+        places, codes = pandas.factorize(column.array.codes)
+        used = to_cells(kind.categories.take(codes[codes >= 0]))
+        return _with_gaps(used, codes >= 0)[places]
+    if isinstance(kind, pandas.ArrowDtype):
+        return column.array.__arrow_array__()
+    if isinstance(kind, pandas.SparseDtype):
+        present = np.asarray(column.notna())
+        return _with_gaps(to_cells(np.asarray(column.array[present], kind.subtype)), present)
+    if kind.kind == "f" and not isinstance(kind, np.dtype):
+        return column.to_numpy(kind.numpy_dtype, na_value=np.nan)
+    return column
+
+
 def to_cells(column: Any) -> Cells:
-    """A column of keys or numbers, as a list or a contiguous array of int64 or float64."""
+    """A column of keys or numbers, as a list or a contiguous array of int64, float32 or float64.
+
+    No cell's value or precision may depend on another cell: see bindings/keys.h.
+    """
     if is_sequence(column):
         return list(column)
+    if is_a(column, "pandas", "Series", "Index"):
+        column = _from_pandas(column)
+    if _is_arrow_column(column):
+        column = _decoded(column)
+        if not _is_arrow_number(column):
+            return _arrow_objects(column)
+        if column.null_count:
+            column = _with_gaps(to_cells(column.drop_null()), np.asarray(column.is_valid()))
+    elif isinstance(column, np.ma.MaskedArray) and column.ndim == 1 and not column.dtype.names:
+        present = ~np.ma.getmaskarray(column)
+        column = _with_gaps(to_cells(column.data[present]), present)
     array = to_array(column)
     if array.ndim != 1:
         raise ValueError(f"a column must have one dimension, not {array.ndim}")
+    if array.dtype.kind == "f" and array.itemsize < 8:  # The type says which keys may be rounded.
+        return np.require(array, np.float32, ["C", "A"]) if array.itemsize == 4 else list(array)
     if array.dtype.kind in "if":
         return to_values(array)
     if array.dtype.kind in "Mm":  # Finer units would come out as integers.

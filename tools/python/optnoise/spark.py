@@ -12,7 +12,15 @@ from typing import Any, Unpack
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import BinaryType, DoubleType, StringType, StructField, StructType
+from pyspark.sql.types import (
+    ArrayType,
+    BinaryType,
+    DoubleType,
+    MapType,
+    StringType,
+    StructField,
+    StructType,
+)
 
 from ._containers import Number, batches, check_columns, to_cells
 from ._ledger import Ledger
@@ -27,7 +35,10 @@ _RESULT_IN_SPARK = "partition long, totals binary, error string"
 
 def _with_person_keys(query: Query, rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in rows:
-        keys = pa.array(query._person_keys(to_cells(batch.columns[-1])), pa.binary())
+        try:
+            keys = pa.array(query._person_keys(to_cells(batch.columns[-1])), pa.binary())
+        except ValueError:  # _add_up_partition refuses the same cell, and so the whole release.
+            keys = pa.nulls(len(batch), pa.binary())
         yield pa.RecordBatch.from_arrays([*batch.columns, keys], [*batch.schema.names, _KEY])
 
 
@@ -51,6 +62,9 @@ def _collect_totals(
     add_up: Callable[..., Iterator[pa.RecordBatch]] = _add_up_partition,
 ) -> list[bytes]:
     check_columns(frame.columns, query._columns)
+    for name in query._columns:
+        if isinstance(frame.schema[name].dataType, ArrayType | MapType | StructType):
+            raise ValueError(f"column {name!r} must hold single values, not lists, maps or structs")
     quoted = ["`" + name.replace("`", "``") + "`" for name in query._columns] or ["true"]
     rows = frame.selectExpr(*(f"{name} AS c{i}" for i, name in enumerate(quoted)))
     if not query._given["row_is_person"]:
