@@ -111,7 +111,7 @@ Rational ReadRational(nb::handle value, std::string_view name, Rounding safe_sid
   }
   const absl::StatusOr<ExactValue> exact = ReadNumber(value);
   if (!exact.ok()) Raise(Invalid(name, ' ', exact.status().message()));
-  const Rational held = exact->ToRational();
+  Rational held = exact->ToRational();
   if (safe_side == Rounding::kNearest || !IsNumpyFloat(value)) return held;
   const nb::object print = nb::module_::import_("numpy").attr("format_float_scientific");
   const Rational printed = ReadRational(print(value, "trim"_a = "-"), name, safe_side);
