@@ -51,6 +51,9 @@ def _decoded(values: Any) -> Any:
 
 def _arrow_objects(values: Any) -> list[Any]:
     arrow, kind = sys.modules["pyarrow"], values.type
+    if kind in (arrow.string(), arrow.large_string(), arrow.binary(), arrow.large_binary()):
+        # The same objects, with or without nulls, and far faster than to_pylist in older Arrow.
+        return list(np.asarray(values).tolist())
     if getattr(kind, "unit", None) == "ns":  # Without pandas, Arrow's error would quote the cell.
         if arrow.types.is_timestamp(kind):
             values = values.cast(arrow.timestamp("us", kind.tz), safe=False)
