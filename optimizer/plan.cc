@@ -1,7 +1,6 @@
 #include "optnoise/optimizer/plan.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "optnoise/lib/support/status.h"
@@ -10,25 +9,6 @@
 
 namespace optnoise {
 namespace {
-
-struct Form {
-  std::string_view name;
-  std::string_view family;  // Asking for this gives the best of its forms.
-  absl::StatusOr<Choice> (*choose)(const Problem&);
-  bool slow = false;  // A long search that gains a little on other independent noise.
-};
-
-// On a tie the earlier one wins, so the simplest come first.
-constexpr std::array kForms = {
-    Form{Family::kLaplace, Family::kLaplace, ChooseLaplace},
-    Form{Family::kStaircase, Family::kStaircase, ChooseStaircase},
-    Form{Family::kGaussian, Family::kGaussian, ChooseGaussian},
-    Form{"joint-staircase", Family::kStaircase, ChooseJointStaircase},
-    Form{"k-norm", Family::kStaircase, ChooseKNorm},
-    Form{Family::kTruncatedLaplace, Family::kTruncatedLaplace, ChooseTruncatedLaplace},
-    Form{"truncated-staircase", Family::kStaircase, ChooseTruncatedStaircase},
-    Form{"shaped", "shaped", ChooseShaped, /*slow=*/true},
-};
 
 absl::Status CheckResolvable(const Noise& noise, const std::vector<double>& scales) {
   const double typical = noise.TypicalSize();

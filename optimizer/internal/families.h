@@ -1,8 +1,9 @@
-// How each family meets a problem. plan.cc lists them.
+// The list of all forms of noise, and what each has to provide.
 #pragma once
 
 #include <absl/status/statusor.h>
 
+#include <array>
 #include <memory>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "optnoise/lib/noise/noise.h"
 #include "optnoise/lib/privacy/guarantee.h"
 #include "optnoise/optimizer/internal/problem.h"
+#include "optnoise/optimizer/plan.h"
 
 namespace optnoise {
 
@@ -30,5 +32,24 @@ absl::StatusOr<Choice> ChooseKNorm(const Problem& problem);
 absl::StatusOr<Choice> ChooseTruncatedStaircase(const Problem& problem);
 absl::StatusOr<Choice> ChooseTruncatedLaplace(const Problem& problem);
 absl::StatusOr<Choice> ChooseShaped(const Problem& problem);
+
+struct Form {
+  std::string_view name;
+  std::string_view family;  // Asking for this gives the best of its forms.
+  absl::StatusOr<Choice> (*choose)(const Problem&);
+  bool slow = false;  // A long search that gains a little on other independent noise.
+};
+
+// On a tie the earlier one wins, so the simplest come first.
+inline constexpr std::array kForms = {
+    Form{Family::kLaplace, Family::kLaplace, ChooseLaplace},
+    Form{Family::kStaircase, Family::kStaircase, ChooseStaircase},
+    Form{Family::kGaussian, Family::kGaussian, ChooseGaussian},
+    Form{"joint-staircase", Family::kStaircase, ChooseJointStaircase},
+    Form{"k-norm", Family::kStaircase, ChooseKNorm},
+    Form{Family::kTruncatedLaplace, Family::kTruncatedLaplace, ChooseTruncatedLaplace},
+    Form{"truncated-staircase", Family::kStaircase, ChooseTruncatedStaircase},
+    Form{"shaped", "shaped", ChooseShaped, /*slow=*/true},
+};
 
 }  // namespace optnoise
