@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "optnoise/lib/sampling/internal/fallback.h"
+#include "optnoise/lib/sampling/internal/targets.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/mechanism.h"
 
@@ -66,6 +67,19 @@ void AddScalarFamilies(const std::string& type) {
   }
 }
 
+void AddTargets() {
+  ForEachSimdTarget([](const char* target) {
+    for (const std::string family : {"laplace", "plain-staircase", "gaussian"}) {
+      const auto time = [family, wanted = std::string(target)](benchmark::State& state) {
+        ForEachSimdTarget([&](const char* each) {
+          if (each == wanted) TimeSpans<double>(state, family, {1, 1e-6, kOneValue}, 4096);
+        });
+      };
+      benchmark::RegisterBenchmark(Concat("Target/", target, '/', family).c_str(), time);
+    }
+  });
+}
+
 void AddJointFamilies() {
   for (const int64_t dimension : {2, 3, 10, 100, 1000, 20000}) {
     for (const auto& [body, sensitivity] : {std::pair{"cube", Sensitivity::Values(dimension, 1)},
@@ -115,6 +129,7 @@ void AddLosses() {
     AddSpans<double>(Concat("Length/", length), "staircase", plain, length);
   }
   AddSpans<double>("Threads", "staircase", plain)->Threads(1)->Threads(2)->UseRealTime();
+  AddTargets();
   AddJointFamilies();
   AddLosses();
   return true;
