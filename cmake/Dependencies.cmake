@@ -10,7 +10,7 @@ optnoise_find(Threads)
 
 # Debian has two CMake packages named NLopt, with different targets, and SQLite's target changes its
 # name between CMake versions. The others have no package.
-foreach(optnoise_name nlopt sqlite3 mpfi mpfr gmp)
+foreach(optnoise_name nlopt sqlite3 mpfi mpfr gmp utf8proc)
   find_library(OPTNOISE_${optnoise_name}_LIBRARY ${optnoise_name})
   find_path(OPTNOISE_${optnoise_name}_INCLUDE ${optnoise_name}.h)
   if(NOT OPTNOISE_${optnoise_name}_LIBRARY OR NOT OPTNOISE_${optnoise_name}_INCLUDE)
@@ -29,4 +29,4 @@ set(OPTNOISE_DEPENDENCIES_FOUND TRUE)
 set(OPTNOISE_PUBLIC_LIBRARIES absl::status absl::statusor absl::span absl::strings
     absl::str_format absl::flat_hash_map absl::flat_hash_set Boost::headers)
 set(OPTNOISE_PRIVATE_LIBRARIES hwy::hwy optnoise::nlopt OpenSSL::Crypto optnoise::sqlite3
-    optnoise::mpfi optnoise::mpfr optnoise::gmp Threads::Threads)
+    optnoise::mpfi optnoise::mpfr optnoise::gmp optnoise::utf8proc Threads::Threads)
