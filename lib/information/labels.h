@@ -1,6 +1,7 @@
 // Numbers the distinct values of a column of text: 0, 1, 2, ... as they first appear.
 //
-// Surrounding spaces are ignored, and so is letter case unless asked for. Text is UTF-8.
+// Surrounding spaces and the encoding of accents are ignored. Unless case is to match, so is all
+// else that FoldText ignores.
 #pragma once
 
 #include <absl/container/flat_hash_set.h>
@@ -24,7 +25,7 @@ class Labels {
 
   // Each value as it was first spelled, without surrounding spaces.
   const std::vector<std::string>& names() const { return names_; }
-  // Whether Add took two spellings that differ in letter case for one value.
+  // Whether Add took two spellings that differ in letter case, or the like, for one value.
   bool merged_case() const { return merged_case_; }
 
  private:

@@ -1,9 +1,9 @@
 #include "optnoise/mechanisms/response/categories.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/support/text.h"
 
 namespace optnoise {
 
@@ -11,7 +11,7 @@ absl::StatusOr<Categories> Categories::Make(const std::vector<std::string>& name
   Categories categories;
   for (const std::string& name : names) {
     const int32_t expected = categories.size();
-    if (absl::StripAsciiWhitespace(name).empty()) return Invalid("a category's name is empty");
+    if (FoldText(name).empty()) return Invalid("a category's name is empty");
     if (name.find(kSeparator) != std::string::npos) {
       return Invalid("the category '", name, "' holds a '", kSeparator,
                      "', which separates the categories of a report");
@@ -42,9 +42,9 @@ absl::StatusOr<std::string> Categories::WriteReport(absl::Span<const int32_t> re
 
 absl::Status Categories::ReadReport(std::string_view text, std::vector<int32_t>& report) const {
   report.clear();
-  const absl::string_view trimmed = absl::StripAsciiWhitespace({text.data(), text.size()});
-  if (trimmed.empty()) return absl::OkStatus();
-  for (const absl::string_view name : absl::StrSplit(trimmed, kSeparator)) {
+  if (TrimSpaces(text).empty()) return absl::OkStatus();
+  for (const absl::string_view name :
+       absl::StrSplit(absl::string_view(text.data(), text.size()), kSeparator)) {
     const std::optional<int32_t> category = labels_.Find({name.data(), name.size()});
     if (!category) return Invalid("the report holds a value that is not one of the categories");
     report.push_back(*category);

@@ -28,7 +28,7 @@ class Categories {
   int32_t size() const { return static_cast<int32_t>(names().size()); }
   const std::vector<std::string>& names() const { return labels_.names(); }
 
-  // Ignores letter case and surrounding spaces. Errors never quote the text.
+  // Ignores what FoldText does, such as letter case. Errors never quote the text.
   absl::StatusOr<int32_t> Find(std::string_view answer) const;
 
   // As "a|c", and "" for the empty set. It is always the list's spelling, since a person's own

@@ -1,6 +1,5 @@
 #include "optnoise/tools/cli/analysis/labelled_rows.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
@@ -8,6 +7,7 @@
 #include <cstdio>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/support/text.h"
 #include "optnoise/tools/cli/tables/csv_writer.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
@@ -20,10 +20,8 @@ std::string_view JoinedCells(const TableReader& table, size_t first, size_t coun
   if (count == 1) return table.Text(first);
   scratch.clear();
   for (size_t column = first; column < first + count; ++column) {
-    const std::string_view cell = table.Text(column);
-    const absl::string_view trimmed = absl::StripAsciiWhitespace({cell.data(), cell.size()});
     if (column > first) scratch += ',';
-    AppendCsvText({trimmed.data(), trimmed.size()}, scratch);
+    AppendCsvText(TrimSpaces(table.Text(column)), scratch);
   }
   return scratch;
 }
@@ -36,7 +34,7 @@ class TotalsCheck {
     line_ = 0;
     if (rows_ >= 2 && sum_ > 0 && std::abs(weight - sum_) <= 1e-6 * sum_) {
       for (size_t column = 0; column < value_columns; ++column) {
-        const std::string cell = absl::AsciiStrToLower(std::string(table.Text(column)));
+        const std::string cell = FoldText(table.Text(column));
         if (cell.empty() || cell.find("total") != std::string::npos) line_ = table.line();
       }
     }
@@ -61,8 +59,8 @@ void NoteHowValuesWereRead(const Variable& variable, const Labels& labels) {
   const std::string name = absl::StrJoin(variable, ",");
   if (labels.merged_case()) {
     absl::FPrintF(stderr,
-                  "Values of '%s' that differ only in letter case count as one; pass --match-case "
-                  "to keep them apart.\n",
+                  "Values of '%s' that differ only in letter case or form count as one; pass "
+                  "--match-case to keep them apart.\n",
                   name);
   }
   if (labels.Find("")) {

@@ -2,12 +2,12 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/support/text.h"
 
 namespace optnoise::cli {
 namespace {
@@ -17,13 +17,8 @@ constexpr size_t kRepeated = -2;
 
 // A name without its case, spaces and underscores.
 std::string Folded(std::string_view name) {
-  std::string folded = absl::StrReplaceAll(std::string(name), {{"\u00a0", ""}, {"\ufeff", ""}});
+  std::string folded = FoldText(name);
   std::erase_if(folded, [](char byte) { return absl::ascii_isspace(byte) || byte == '_'; });
-  absl::AsciiStrToLower(&folded);
-  for (size_t i = 1; i < folded.size(); ++i) {  // The capitals from À to Þ, in UTF-8.
-    const auto byte = static_cast<unsigned char>(folded[i]);
-    if (folded[i - 1] == '\xC3' && byte <= 0x9E) folded[i] = static_cast<char>(byte | 0x20);
-  }
   return folded;
 }
 
