@@ -80,8 +80,10 @@ absl::StatusOr<Leakage> NoisyBitLeakage(const Distribution& prior, const Guarant
     return Invalid("leakage follows at most ", kMostRepeats, " repeats of an event");
   }
   const Evidence one_sample = Evidence::Of(error).Repeated(event.per_sample());
-  return SummarizeLeakage(
+  Leakage leakage = SummarizeLeakage(
       prior, {one_sample.Sampled(event.rate()).Repeated(event.count()).LeftOver(prior)});
+  if (event.count() * event.per_sample() > 1) leakage.pooling_error = Evidence::kPoolingError;
+  return leakage;
 }
 
 }  // namespace

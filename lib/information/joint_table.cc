@@ -100,11 +100,14 @@ struct JointTable::Stage {
 uint32_t JointTable::Level::Extend(uint32_t parent, int32_t value) {
   if (parent >= firsts.size()) firsts.resize(parent + size_t{1});
   First& first = firsts[parent];
-  if (first.number == First().number) {
-    first = {value, static_cast<uint32_t>(parents.size())};
+  if (first.length == 0)
+    first = {static_cast<uint32_t>(value), static_cast<uint32_t>(parents.size())};
+  const uint32_t offset = static_cast<uint32_t>(value) - first.value;
+  if (offset == first.length && first.number + offset == parents.size()) {
+    ++first.length;
     parents.push_back(parent);
   }
-  if (first.value == value) return first.number;
+  if (offset < first.length) return first.number + offset;
   const auto [entry, added] = numbers.try_emplace({parent, value}, parents.size());
   if (added) parents.push_back(parent);
   return entry->second;
@@ -192,8 +195,14 @@ absl::StatusOr<LeakageEstimate> JointTable::Estimate() const {
   // Near independence the error grows with the square root of the truth, so there is more above.
   const double skew = kNormal95 * kNormal95 * M_LOG2E / (2 * total_);
   estimate.low = std::max(bits - after.MostShortfall(total_, values) - margin, 0.0);
-  estimate.high = std::clamp(std::log2(static_cast<double>(values)), bits,
-                             bits + before.MostShortfall(total_, values) + margin + skew);
+  const auto seen = static_cast<double>(values);
+  const double among_seen = std::clamp(std::log2(seen), bits,
+                                       bits + before.MostShortfall(total_, values) + margin + skew);
+  // One more value of the secret, with a share above `rare`, would have occurred 95% of the time.
+  // By the chain rule it adds at most the entropy of whether the secret is that value.
+  const double rare = std::min(-std::expm1(std::log(0.05) / total_), 0.5);
+  estimate.high =
+      std::min(among_seen + EntropyTerm(rare, 1) + EntropyTerm(1 - rare, 1), std::log2(seen + 1));
   return estimate;
 }
 

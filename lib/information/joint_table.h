@@ -26,7 +26,7 @@ struct LeakageEstimate {
   // It is rough where combinations occur only a few times; the interval does not rely on it.
   double bias = 0;
   // An approximate 95% interval: the largest bias possible on each side, plus sampling error. It
-  // assumes that every value of the secret occurs in the rows.
+  // allows for one value of the secret that is not in the rows.
   double low = 0;
   double high = 0;
 };
@@ -51,10 +51,12 @@ class JointTable {
   struct Level {
     uint32_t Extend(uint32_t parent, int32_t value);
 
-    // A shorter combination often has one extension, which then needs no hashing.
+    // The first extensions of a shorter combination need no hashing while their values and their
+    // numbers both count up by one. Often there is just one, or a column of unique values.
     struct First {
-      int32_t value = 0;
-      uint32_t number = UINT32_MAX;
+      uint32_t value = 0;
+      uint32_t number = 0;
+      uint32_t length = 0;
     };
     std::vector<First> firsts;
     absl::flat_hash_map<std::pair<uint32_t, int32_t>, uint32_t> numbers;  // Of the others.

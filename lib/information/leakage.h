@@ -20,6 +20,9 @@ struct Leakage {
   double min_entropy_leakage = 0;  // log2 of their ratio.
   double fano_error = 0;           // See FanoError and SimpleFanoError.
   double simple_fano_error = 0;
+  // Above 0 where outputs were pooled, which can only lose information: mutual_information is then
+  // a lower bound, and the truth is within about this many bits.
+  double pooling_error = 0;
 };
 
 }  // namespace optnoise

@@ -14,6 +14,9 @@ namespace optnoise {
 
 class Evidence {
  public:
+  // In bits, over all the poolings of a billion repeats. Measured, not proved.
+  static constexpr double kPoolingError = 1e-4;
+
   static Evidence Of(const ErrorDistribution& error);  // Of the bit plus this error.
 
   Evidence Sampled(double rate) const;  // A 1 is added only with this chance.

@@ -86,6 +86,20 @@ TEST(JointTable, UniqueRowsProveNothing) {
   EXPECT_EQ(estimate.low, 0);
 }
 
+// The secret is shown outright, but is so rare that many samples lack it.
+TEST(JointTable, AllowsForAValueThatTheSampleMissed) {
+  for (const double rows : {1.0, 10.0, 1000.0, 1e6}) {
+    JointTable table(0, 1);
+    Must(table.Add({0, 0}, rows));
+    const LeakageEstimate estimate = Must(table.Estimate());
+    const double rare = std::min(1 - std::pow(0.051, 1 / rows), 0.5);
+    const double truth = Entropy(Must(Distribution::Make({rare, 1 - rare})));
+    EXPECT_EQ(estimate.low, 0);
+    EXPECT_GE(estimate.high, truth);
+    EXPECT_LE(estimate.high, 1.02 * truth);
+  }
+}
+
 TEST(JointTable, NamesWhatIsWrong) {
   JointTable table(0, 1);
   EXPECT_TRUE(FailsWith(table.Measure(), "no rows"));
@@ -100,6 +114,7 @@ TEST(Labels, IgnoreSpacesAndCase) {
   Labels labels;
   EXPECT_EQ(labels.Add(" Élève "), 0);
   EXPECT_EQ(labels.Add("\xff"), 1);
+  EXPECT_EQ(labels.Add("E\u0301le\u0300ve"), 0);
   EXPECT_FALSE(labels.merged_case());
   EXPECT_EQ(labels.Add("éLÈVE"), 0);
   EXPECT_TRUE(labels.merged_case());
@@ -109,6 +124,8 @@ TEST(Labels, IgnoreSpacesAndCase) {
   Labels strict(Labels::Case::kMatch);
   EXPECT_EQ(strict.Add("Aa"), 0);
   EXPECT_EQ(strict.Add("AA"), 1);
+  EXPECT_EQ(strict.Add("\u00e9"), 2);
+  EXPECT_EQ(strict.Add("e\u0301"), 2);
 }
 
 }  // namespace

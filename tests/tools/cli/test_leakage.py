@@ -48,7 +48,8 @@ def test_rows_without_weights_are_labelled_an_estimate(optnoise):
     result = optnoise.json(*command, stdin=table)
     assert result["estimate"]
     assert result["mutual_information_bias"] == pytest.approx(1 / (2000 * math.log(2)), rel=0.01)
-    assert result["mutual_information_low"] == 0 < result["mutual_information_high"] < 0.01
+    unseen = entropy(np.array([0.003, 0.997]))  # A third secret this rare is often missed.
+    assert result["mutual_information_low"] == 0 < result["mutual_information_high"] - unseen < 0.01
     assert "not private" in optnoise(*command, stdin=table).stdout
 
 
@@ -58,6 +59,26 @@ def test_letter_case_is_ignored_aloud_or_matched(optnoise):
     assert "--match-case" in optnoise(*command, stdin=table).stderr
     assert optnoise.json(*command, stdin=table)["mutual_information"] == 0
     assert optnoise.json(*command, "--match-case", stdin=table)["mutual_information"] == 1
+
+
+def test_two_encodings_of_an_accent_are_one_value(optnoise):
+    command = ["leakage", "-", "--secret", "s", "--observed", "\u017dena"]
+    table = "s,z\u030cena\n0,Jos\u00e9\n1,Jose\u0301\n"
+    for options in ([], ["--match-case"]):
+        assert optnoise.json(*command, *options, stdin=table)["mutual_information"] == 0
+
+
+@pytest.mark.parametrize(("scale", "count"), [(1e3, 10**6), (1e4, 10**9), (3e4, 2**29 - 1)])
+def test_pooled_repeats_state_their_accuracy(optnoise, scale, count):
+    pooled = optnoise.json(
+        "leakage", "--event", f"staircase:epsilon={1 / scale},gamma=0.5,count={count}"
+    )
+    # So many weak releases add up to a Gaussian one.
+    limit = optnoise.json("leakage", "--event", f"gaussian:sigma={scale},count={count}")
+    assert pooled["mutual_information_is_lower_bound"]
+    shortfall = limit["mutual_information"] - pooled["mutual_information"]
+    assert 0 < shortfall < pooled["mutual_information_accuracy"] <= 1e-4
+    assert "mutual_information_accuracy" not in limit
 
 
 def test_a_row_of_totals_is_refused_and_empty_cells_are_noted(optnoise):

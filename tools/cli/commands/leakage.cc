@@ -18,6 +18,10 @@ Report LeakageReport(const Leakage& leakage, const std::optional<LeakageEstimate
     report.Set("mutual_information_low", estimate->low);
     report.Set("mutual_information_high", estimate->high);
   }
+  if (leakage.pooling_error > 0) {
+    report.Set("mutual_information_is_lower_bound", true);
+    report.Set("mutual_information_accuracy", leakage.pooling_error);
+  }
   report.Set("steps", leakage.steps);
   report.Set("prior_guess_success", leakage.prior_guess_success);
   report.Set("best_guess_success", leakage.best_guess_success);
