@@ -105,3 +105,33 @@ def test_plans_a_survey_without_a_file(optnoise):
     options = ["--categories", "yes,no", "--epsilon", math.log(3), "--margin", 0.02]
     people = optnoise.json("estimate", *options)["respondents_needed"]
     assert people == pytest.approx((1.96 / 0.02) ** 2, rel=0.025)
+
+
+def test_an_accent_matches_in_either_encoding(optnoise):
+    options = ["--column", "v", "--categories", "Jos\u00e9,Ann", "--epsilon", 100]
+    assert optnoise("respond", "-", *options, stdin="v\nJOSE\u0301\n").stdout == "v\nJos\u00e9\n"
+
+
+@pytest.mark.parametrize("header", ["v,note", "note,v"])
+def test_an_empty_report_beside_an_empty_cell_is_counted(optnoise, header):
+    options = ["--column", "v", "--categories", "a,b", "--epsilon", 1, "--protocol", "unary"]
+    answers = header + "\n" + (header.replace("note", "").replace("v", "a") + "\n") * 500
+    reports = optnoise("respond", "-", *options, "--keep", "note", stdin=answers).stdout
+    assert '""' in reports
+    for text in (reports, reports.replace("\n", "\n\n")):
+        assert optnoise.json("estimate", "-", *options, stdin=text)["reports"] == 500
+    for resaved in (reports.replace('""', ""), "v,note\n,x\na,y\n,\n"):
+        assert "empty rows" in optnoise.error("estimate", "-", *options, stdin=resaved)
+
+
+def test_quoted_empty_rows_are_not_answers(optnoise):
+    options = ["--column", "v", "--categories", "a,b", "--epsilon", 100]
+    table = '"v","id"\n"a","1"\n"",""\n"b","2"\n'
+    assert optnoise("respond", "-", *options, stdin=table).stdout == "v\na\nb\n"
+    assert optnoise.json("estimate", "-", *options, stdin=table)["reports"] == 2
+
+
+def test_blank_lines_between_answers_are_mentioned(optnoise):
+    command = ["respond", "-", *SURVEY, "--epsilon", 1]
+    assert "skipped (2)" in optnoise(*command, stdin="colour\nred\n\n\nred\n\n").stderr
+    assert "skipped" not in optnoise(*command, stdin="colour\nred\nred\n\n").stderr

@@ -11,9 +11,10 @@ namespace {
 
 absl::Status CountReports(TableReader& table, const Categories& categories, ReportCounts& counts) {
   std::vector<int32_t> report;
-  bool skipped_lines = false;
-  bool empty_reports = false;
-  for (int64_t last_line = table.line(); table.Next(); last_line = table.line()) {
+  const bool can_be_empty = counts.protocol().kind() == Protocol::kUnary;
+  if (can_be_empty) table.KeepQuotedEmptyRows();
+  bool quotes_empty_reports = false;
+  while (table.Next()) {
     const std::string_view text = table.Text(0);
     absl::Status status = categories.ReadReport(text, report);
     // 'respond' puts an apostrophe before text that a spreadsheet would run.
@@ -21,17 +22,15 @@ absl::Status CountReports(TableReader& table, const Categories& categories, Repo
       status = categories.ReadReport(text.substr(1), report);
     if (status.ok()) status = counts.Add(report);
     if (!status.ok()) return table.CellError(0, Concat(status.message()));
-    skipped_lines = skipped_lines || table.line() > last_line + 1;
-    empty_reports = empty_reports || report.empty();
+    quotes_empty_reports |= report.empty() && table.has_quoted_empty_cell();
   }
   OPTNOISE_RETURN_IF_ERROR(table.status());
-  // A spreadsheet saves a lone "" as a blank line. Leaving those people out would raise every
-  // share.
-  if (counts.protocol().kind() == Protocol::kUnary && table.width() == 1 && skipped_lines &&
-      !empty_reports) {
+  // A spreadsheet drops the quotes of "". Leaving those people out would raise every share.
+  if (can_be_empty && table.skipped_rows() > 0 && !quotes_empty_reports) {
     return Invalid(table.name(),
-                   " has blank lines, which could be empty unary reports: write each of those as "
-                   "\"\", and remove any other blank line");
+                   " has blank lines or empty rows, which could be empty unary reports: write each "
+                   "of those as "
+                   "\"\", and remove any other");
   }
   return absl::OkStatus();
 }

@@ -59,7 +59,13 @@ class AnswerBatch {
       OPTNOISE_ASSIGN_OR_RETURN(const std::string report, categories_.WriteReport(reports[row]));
       for (size_t i = 0; i < order_.size(); ++i) {
         const size_t end = kept_ends_[row * order_.size() + i];
-        csv.Text(order_[i] == 0 ? report : std::string_view(kept_).substr(start, end - start));
+        if (order_[i] != 0) {
+          csv.Text(std::string_view(kept_).substr(start, end - start));
+        } else if (report.empty()) {
+          csv.QuotedEmpty();
+        } else {
+          csv.Text(report);
+        }
         start = end;
       }
       csv.EndRow();
@@ -103,6 +109,13 @@ absl::Status RunRespond(const Arguments& arguments) {
   OPTNOISE_RETURN_IF_ERROR(table.status());
   OPTNOISE_RETURN_IF_ERROR(batch.Write(csv));
   OPTNOISE_RETURN_IF_ERROR(csv.Commit());
+  if (table.named_width() == 1 && table.skipped_rows() > 0) {
+    absl::FPrintF(
+        stderr,
+        "Blank lines between the answers were skipped (%d). If they are people who did not "
+        "answer, give them a category such as 'none'.\n",
+        table.skipped_rows());
+  }
   const ResponseProtocol& protocol = mechanism.protocol();
   absl::FPrintF(stderr,
                 "Randomized with the %s protocol at epsilon %g. Pass the same --categories, "

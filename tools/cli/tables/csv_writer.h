@@ -34,6 +34,7 @@ class CsvWriter {
   explicit CsvWriter(Output& output) : output_(output) {}
 
   CsvWriter& Text(std::string_view text);
+  CsvWriter& QuotedEmpty();  // "", for an empty cell that is itself a value.
   CsvWriter& Number(double value) { return AnyNumber(value); }
   CsvWriter& Number(int64_t value) { return AnyNumber(value); }
   void EndRow();

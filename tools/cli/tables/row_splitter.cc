@@ -96,6 +96,7 @@ RowSplitter::Scan RowSplitter::ScanQuoted(const char*& at) {
     cells_.emplace_back(&unescaped_[from], unescaped_.size() - from);
   } else {
     cells_.emplace_back(first, at - first);
+    has_quoted_empty_cell_ |= at == first;
   }
   ++at;
   return Scan::kRow;
@@ -106,6 +107,7 @@ RowSplitter::Scan RowSplitter::ScanRow(char separator) {
   const char* const end = &buffer_[end_];
   cells_.clear();
   unescaped_.clear();
+  has_quoted_empty_cell_ = false;
   next_line_ = line_ + 1;
   for (;; ++at) {
     if (cells_.size() == kMostColumns) {

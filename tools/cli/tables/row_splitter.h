@@ -37,7 +37,7 @@ class RowSplitter {
   }
 
   absl::Span<const std::string_view> cells() const { return cells_; }  // Until the next Split.
-  bool starts_with_quote() const { return buffer_[start_] == '"'; }
+  bool has_quoted_empty_cell() const { return has_quoted_empty_cell_; }
   int64_t line() const { return line_; }
   const std::string& name() const { return file_.name(); }
   const absl::Status& error() const { return error_; }  // After kMalformed or kFailed.
@@ -59,6 +59,7 @@ class RowSplitter {
   size_t next_start_ = 0;
   int64_t next_line_ = 1;
   std::vector<std::string_view> cells_;
+  bool has_quoted_empty_cell_ = false;
   std::vector<char> unescaped_;
   absl::Status error_;
 };

@@ -27,10 +27,13 @@ absl::StatusOr<TableReader> TableReader::Start(RowSplitter rows,
   OPTNOISE_ASSIGN_OR_RETURN(table.header_, FindHeader(table.rows_, columns, format));
   table.decimal_ = format.decimal.value_or(
       table.header_.separator == ',' ? DecimalMark::kUsuallyPoint : DecimalMark::kEither);
+  // There, "" is how programs write a missing value.
+  if (table.header_.width == 1) table.KeepQuotedEmptyRows();
   return table;
 }
 
 bool TableReader::Next() {
+  int64_t blank_lines = 0;
   while (status_.ok()) {
     rows_.Advance();
     const RowSplitter::Result result = rows_.Split(header_.separator);
@@ -41,8 +44,11 @@ bool TableReader::Next() {
     const absl::Span<const std::string_view> cells = rows_.cells();
     size_t filled = cells.size();
     while (filled > 0 && cells[filled - 1].empty()) --filled;
-    // In a table of one column, "" is how programs write a missing value.
-    if (filled == 0 && !(header_.width == 1 && rows_.starts_with_quote())) continue;
+    if (filled == 0 && !(keeps_quoted_empty_rows_ && rows_.has_quoted_empty_cell())) {
+      ++(cells.size() > 1 ? skipped_rows_ : blank_lines);
+      continue;
+    }
+    skipped_rows_ += blank_lines;
     // Even an empty cell too many is refused: an unquoted 1,5 may have pushed it there.
     if (cells.size() >= header_.named_width && cells.size() <= header_.width &&
         filled <= header_.named_width) {
@@ -85,8 +91,8 @@ absl::StatusOr<double> TableReader::Double(size_t column) {
   return ParseDouble(cell.decimal, Rounding::kNearest);  // It underflows.
 }
 
-absl::Status TableReader::CellError(size_t column, std::string_view cause) const {
-  return Invalid(name(), ", line ", line(), ", column '", header_.names[column], "': ", cause);
+absl::Status TableReader::CellError(int64_t on_line, size_t column, std::string_view cause) const {
+  return Invalid(name(), ", line ", on_line, ", column '", header_.names[column], "': ", cause);
 }
 
 absl::Status TableReader::NumberError(size_t column, NumberKind kind) const {

@@ -37,6 +37,11 @@ class TableReader {
   // Moves to the next row that is not empty. False at the end, and on an error: check status().
   bool Next();
   const absl::Status& status() const { return status_; }
+  // From now on a row is not empty if it has a "", as is always so in a table of one column.
+  void KeepQuotedEmptyRows() { keeps_quoted_empty_rows_ = true; }
+  bool has_quoted_empty_cell() const { return rows_.has_quoted_empty_cell(); }
+  // The empty rows so far, without the blank lines that end the file.
+  int64_t skipped_rows() const { return skipped_rows_; }
 
   // `column` is an index into `columns`. Views last until the next row.
   std::string_view Text(size_t column) const { return rows_.cells()[header_.positions[column]]; }
@@ -47,14 +52,17 @@ class TableReader {
   NumberCell Number(size_t column) { return ReadNumberCell(Text(column), decimal_, scratch_); }
 
   // "FILE, line 7, column 'pay': cause"
-  absl::Status CellError(size_t column, std::string_view cause) const;
+  absl::Status CellError(size_t column, std::string_view cause) const {
+    return CellError(line(), column, cause);
+  }
+  absl::Status CellError(int64_t on_line, size_t column, std::string_view cause) const;
   absl::Status NumberError(size_t column, NumberKind kind) const;
 
   int64_t line() const { return rows_.line(); }
   const std::string& name() const { return rows_.name(); }
   const std::vector<std::string>& columns() const { return header_.names; }
   size_t position(size_t column) const { return header_.positions[column]; }  // In the file.
-  size_t width() const { return header_.width; }  // How many columns the file has.
+  size_t named_width() const { return header_.named_width; }  // How many columns the file has.
 
  private:
   explicit TableReader(RowSplitter rows) : rows_(std::move(rows)) {}
@@ -66,6 +74,8 @@ class TableReader {
   RowSplitter rows_;
   Header header_;
   DecimalMark decimal_ = DecimalMark::kEither;
+  bool keeps_quoted_empty_rows_ = false;
+  int64_t skipped_rows_ = 0;
   std::string scratch_;
   absl::Status status_;
 };
