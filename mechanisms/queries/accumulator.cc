@@ -1,6 +1,7 @@
 #include "optnoise/mechanisms/queries/accumulator.h"
 
 #include <cmath>
+#include <functional>
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/queries/internal/bounding.h"
@@ -14,6 +15,7 @@ class Accumulator::State {
       : shape_(std::move(shape)), source_(source), bounder_(*shape_, groups_, seed) {}
 
   absl::Status Add(const QueryRow& row) {
+    last_row_ = row.number;
     if (row.values.size() != shape_->inputs.size()) {
       return Invalid("a row needs ", shape_->inputs.size(), " values, not ", row.values.size());
     }
@@ -22,15 +24,31 @@ class Accumulator::State {
       OPTNOISE_ASSIGN_OR_RETURN(person, shape_->PersonKey(row.person));
     }
     // Rows outside the list go before bounding, so that they use up nobody's share.
-    const std::optional<std::string_view> name = shape_->GroupKey(row.group);
+    const std::optional<std::string_view> name = shape_->GroupKey(row.group, scratch_);
     if (!name) return absl::OkStatus();
     OPTNOISE_ASSIGN_OR_RETURN(const uint32_t group, groups_.Number(*name));
     if (shape_->spec.row_is_person) {
       Count(group, true, row.values);
-    } else {
-      bounder_.Add(std::move(person), group, row.values);
+      return absl::OkStatus();
     }
-    return absl::OkStatus();
+    const uint64_t spelling = SpellingHash(row.person, person);
+    bounder_.Add(std::move(person), spelling, group, row);
+    return CheckSpellings();
+  }
+
+  absl::Status Flush() {
+    bounder_.FlushQueue();
+    return CheckSpellings();
+  }
+
+  int64_t refused_row() const { return bounder_.respelled_row().value_or(last_row_); }
+
+  absl::Status CheckSpellings() const {
+    if (!bounder_.respelled_row()) return absl::OkStatus();
+    return Invalid(
+        "the person differs from an earlier one only in letter case, spacing or how a number is "
+        "written; use person_keys exact if they are two people, or person_keys merged if they are "
+        "one");
   }
 
   TableTotals Finish() {
@@ -46,6 +64,12 @@ class Accumulator::State {
   }
 
  private:
+  uint64_t SpellingHash(std::string_view text, std::string_view key) {
+    if (shape_->spec.person_keys != PersonKeys::kChecked || text == key) return 0;
+    const std::string_view spelling = shape_->Spelling(text, scratch_);
+    return spelling == key ? 0 : std::hash<std::string_view>()(spelling);
+  }
+
   void Count(uint32_t group, bool new_person, absl::Span<const double> values) {
     if (group >= totals_.size()) {
       totals_.resize(groups_.size(), GroupTotals(shape_->columns.size()));
@@ -68,6 +92,8 @@ class Accumulator::State {
   GroupNumbers groups_;
   ContributionBounder bounder_;
   std::vector<GroupTotals> totals_;  // By group number.
+  std::string scratch_;
+  int64_t last_row_ = 0;
 };
 
 Accumulator::Accumulator(std::shared_ptr<const QueryShape> shape, uint64_t seed,
@@ -84,7 +110,10 @@ absl::Status Accumulator::Add(const QueryRow& row) {
 
 absl::StatusOr<PartialResult> Accumulator::Finish() {
   if (!state_) return Invalid("the accumulator is already finished");
+  OPTNOISE_RETURN_IF_ERROR(state_->Flush());
   return PartialResult(std::exchange(state_, nullptr)->Finish());
 }
+
+int64_t Accumulator::refused_row() const { return state_ ? state_->refused_row() : 0; }
 
 }  // namespace optnoise

@@ -12,6 +12,7 @@
 #include <absl/status/statusor.h>
 #include <absl/types/span.h>
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
@@ -27,6 +28,7 @@ struct QueryRow {
   // One for each of Query::columns(). NaN is no value: the row still counts, but not toward that
   // column's sum or mean.
   absl::Span<const double> values = {};
+  int64_t number = 0;  // Any that helps you find the row, such as its line. See refused_row.
 };
 
 class Accumulator {
@@ -35,10 +37,14 @@ class Accumulator {
   Accumulator& operator=(Accumulator&&) noexcept;
   ~Accumulator();
 
-  // Copies what it needs. After an error, such as a missing person, the row is not added.
+  // Copies what it needs. After an error, such as a missing person, the row is not added. A second
+  // spelling of a person (see PersonKeys) may be reported a few rows later, or by Finish, and
+  // nothing can be released after it.
   absl::Status Add(const QueryRow& row);
   // Uses the accumulator up.
   absl::StatusOr<PartialResult> Finish();
+  // After an error: the number of the row that caused it.
+  int64_t refused_row() const;
 
  private:
   friend class Query;

@@ -43,21 +43,31 @@ ContributionBounder::ContributionBounder(const QueryShape& shape, const GroupNum
       seed_(Scramble(seed)),
       queued_rows_(kQueueLength * stride_) {}
 
-void ContributionBounder::Add(std::string&& person, uint32_t group,
-                              absl::Span<const double> values) {
-  QueuedRow& row = queue_[queued_];
-  row.salt = Scramble(seed_ ^ std::hash<std::string>()(person));
-  row.person = std::move(person);
+// Unless it is inlined, GCC takes the map's prefetch for a call without effect, and drops it.
+[[gnu::flatten]] void ContributionBounder::SaltAndPrefetch(QueuedRow& row) const {
+  row.salt = Scramble(seed_ ^ std::hash<std::string>()(row.person));
   places_.prefetch(row.salt);
+}
+
+void ContributionBounder::Add(std::string&& person, uint64_t spelling, uint32_t group,
+                              const QueryRow& given) {
+  QueuedRow& row = queue_[queued_];
+  row.person = std::move(person);
+  row.spelling = spelling;
+  row.number = given.number;
+  SaltAndPrefetch(row);
   uint64_t* word = &queued_rows_[queued_ * stride_];
   *word = uint64_t{group} << 32;
-  for (const double value : values) *++word = std::bit_cast<uint64_t>(value);
+  for (const double value : given.values) *++word = std::bit_cast<uint64_t>(value);
   if (++queued_ == kQueueLength) FlushQueue();
 }
 
 size_t ContributionBounder::PlaceOf(uint64_t slot, const QueuedRow& row) {
   const auto [entry, is_new] = places_.try_emplace(slot, people_.size());
-  if (is_new) people_.push_back({{}, 0, row.salt, row.person});
+  if (is_new) {
+    people_.push_back({{}, 0, row.salt, row.spelling, keys_.size(), row.person.size()});
+    keys_ += row.person;
+  }
   return entry->second;
 }
 
@@ -66,20 +76,21 @@ void ContributionBounder::FlushQueue() {
   for (QueuedRow& row : rows) {
     row.owner = PlaceOf(row.salt, row);
     __builtin_prefetch(&people_[row.owner]);
-    __builtin_prefetch(&people_[row.owner].key + 1);
+    __builtin_prefetch(&people_[row.owner].key_size);
   }
   for (const QueuedRow& row : rows) {
     const Person& person = people_[row.owner];
-    __builtin_prefetch(person.key.data());
-    __builtin_prefetch(person.key.data() + person.key.size());
+    __builtin_prefetch(&keys_[person.key_start]);
+    __builtin_prefetch(&keys_[person.key_start + person.key_size]);
     __builtin_prefetch(person.rows.data());
     __builtin_prefetch(person.rows.data() + person.rows.size());
   }
   for (size_t i = 0; i < rows.size(); ++i) {
     QueuedRow& row = rows[i];
-    for (uint64_t slot = row.salt; people_[row.owner].key != row.person;) {
+    for (uint64_t slot = row.salt; KeyOf(people_[row.owner]) != row.person;) {
       row.owner = PlaceOf(++slot, row);
     }
+    if (people_[row.owner].spelling != row.spelling && !respelled_row_) respelled_row_ = row.number;
     Append(people_[row.owner], &queued_rows_[i * stride_]);
   }
 }
@@ -139,6 +150,7 @@ void ContributionBounder::Drain(Visitor visit) {
     }
   }
   people_ = std::vector<Person>();
+  keys_.clear();
 }
 
 }  // namespace optnoise

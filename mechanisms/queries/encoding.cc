@@ -88,7 +88,8 @@ bool ReadTotals(ByteReader& reader, TableTotals& totals) {
       column.present = static_cast<int64_t>(reader.Word());
       column.units = static_cast<absl::int128>(reader.Wide());
     }
-    if (shape.GroupKey(name) != name || !IsPossible(shape, group) ||
+    std::string scratch;
+    if (shape.GroupKey(name, scratch) != name || !IsPossible(shape, group) ||
         !totals.groups.try_emplace(std::string(name), std::move(group)).second) {
       return false;
     }

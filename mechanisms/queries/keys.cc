@@ -1,17 +1,15 @@
 #include "optnoise/mechanisms/queries/keys.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <array>
-#include <boost/locale/utf.hpp>
-#include <boost/spirit/home/support/char_encoding/unicode/query.hpp>
 #include <cstdlib>
-#include <iterator>
-#include <utility>
 
 #include "optnoise/lib/numbers/internal/decimal.h"
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/support/text.h"
 
 namespace optnoise {
 namespace {
@@ -19,38 +17,18 @@ namespace {
 // Beyond this, "12e345" is far more likely a hexadecimal identifier than a number.
 constexpr int kMostKeyExponent = 99;
 
-bool IsVisibleAscii(uint32_t point) { return point > ' ' && point <= '~'; }
+bool IsSpaceOrControl(uint8_t byte) { return byte <= ' '; }
 
-std::string FoldCharacters(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](uint8_t byte) { return IsVisibleAscii(byte); })) {
-    return absl::AsciiStrToLower({text.data(), text.size()});
+void TidySpacing(std::string& key) {
+  // The only spaces that folding does not turn into ASCII.
+  if (!IsAscii(key)) {
+    absl::StrReplaceAll({{"\xc2\x85", " "}, {"\u1680", " "}, {"\u2028", " "}, {"\u2029", " "}},
+                        &key);
   }
-  namespace unicode = boost::spirit::ucd;
-  using Utf8 = boost::locale::utf::utf_traits<char>;
-  std::string key;
-  bool space_due = false;
-  for (auto next = text.begin(); next != text.end();) {
-    const auto start = next;
-    const uint32_t point = Utf8::decode(next, text.end());
-    const bool valid = boost::locale::utf::is_valid_codepoint(point);
-    const bool plain = IsVisibleAscii(point);
-    if (valid && !plain) {
-      if (unicode::is_white_space(point)) {
-        space_due = !key.empty();
-        continue;
-      }
-      if (point < ' ' || unicode::is_default_ignorable_code_point(point)) continue;
-    }
-    if (std::exchange(space_due, false)) key += ' ';
-    if (plain || !valid) {
-      key += absl::ascii_tolower(*start);
-      next = start + 1;
-    } else {
-      // Through upper case, because some letters have two small forms.
-      Utf8::encode(unicode::to_lowercase(unicode::to_uppercase(point)), std::back_inserter(key));
-    }
-  }
-  return key;
+  if (std::none_of(key.begin(), key.end(), IsSpaceOrControl)) return;
+  std::replace_if(key.begin(), key.end(), absl::ascii_isspace, ' ');
+  std::erase_if(key, [](uint8_t byte) { return byte < ' '; });
+  absl::RemoveExtraAsciiWhitespace(&key);
 }
 
 std::string SpellNumber(const DecimalParts& parts) {
@@ -70,7 +48,8 @@ std::string CanonicalKey(std::string_view text) {
   if (!text.starts_with('0') && std::all_of(text.begin(), text.end(), is_digit)) {
     return std::string(text);
   }
-  std::string key = FoldCharacters(text);
+  std::string key = FoldText(text);
+  TidySpacing(key);
   const auto in_number = [](char c) { return (c >= '+' && c <= '9') || c == 'e'; };
   if (!std::all_of(key.begin(), key.end(), in_number)) return key;
   const absl::StatusOr<DecimalParts> number = SplitDecimal(key);
@@ -85,9 +64,7 @@ bool IsMissingKey(std::string_view text) {
   // Case matters here: Na, Nan and Null are people's names.
   static constexpr std::array<std::string_view, 12> kMarks = {
       "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N"};
-  const absl::string_view trimmed = absl::StripAsciiWhitespace({text.data(), text.size()});
-  return std::find(kMarks.begin(), kMarks.end(),
-                   std::string_view(trimmed.data(), trimmed.size())) != kMarks.end();
+  return std::find(kMarks.begin(), kMarks.end(), TrimSpaces(text)) != kMarks.end();
 }
 
 }  // namespace optnoise

@@ -6,12 +6,8 @@
 
 namespace optnoise {
 
-// One spelling for texts that differ only in letter case, in spacing, in invisible characters, or
-// in how a number is written: " Ann  LEE" is "ann lee", and "007", "7.0" and "+7" are all "7".
-// Bytes that are not UTF-8 are kept as they are.
-//
-// It leans toward merging. A person who is split in k gets k times the epsilon, while two people
-// who are merged share one person's limits and get at most twice the epsilon.
+// One spelling for texts that differ only in what FoldText ignores, in spacing, or in how a number
+// is written: " Ann  LEE" is "ann lee", and "007", "7.0" and "+7" are all "7".
 std::string CanonicalKey(std::string_view text);
 
 // Whether a cell is blank, or is one of the marks that programs write for no value, such as NULL.

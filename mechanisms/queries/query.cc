@@ -49,7 +49,8 @@ absl::StatusOr<std::string> Query::PersonKey(std::string_view person) const {
 }
 
 std::optional<std::string> Query::GroupKey(std::string_view group) const {
-  return std::optional<std::string>(state_->shape->GroupKey(group));
+  std::string scratch;
+  return std::optional<std::string>(state_->shape->GroupKey(group, scratch));
 }
 
 absl::StatusOr<Accumulator> Query::NewAccumulator() const {

@@ -42,7 +42,7 @@ class Query {
   std::string mechanism() const;  // Such as "hourglass" or "gaussian with group selection".
   const std::optional<GroupSelector>& selector() const;
 
-  // Rows are one person's exactly if their keys are equal. An error if the person is missing.
+  // Rows with equal keys must go to one accumulator. An error if the person is missing.
   absl::StatusOr<std::string> PersonKey(std::string_view person) const;
   // The name under which a row's group would be written. Nothing if it is not on the list.
   std::optional<std::string> GroupKey(std::string_view group) const;

@@ -1,9 +1,12 @@
 // The public parameters of a query over raw rows. Nothing here may depend on private data.
 #pragma once
 
+#include <absl/status/statusor.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "optnoise/lib/numbers/rational.h"
@@ -16,6 +19,22 @@ struct BoundedColumn {
   double low = 0;
   double high = 0;
 };
+
+// What two identifiers mean if they differ only in letter case, spacing or how a number is written,
+// as "aB" and "Ab" do, or "1.1" and "1.10". Either guess can break the guarantee.
+enum class PersonKeys {
+  // The second is refused. Surrounding spaces and the encoding of accents make no second spelling.
+  kChecked,
+  // Two people: people and listed groups are compared byte for byte. One person under k spellings
+  // gets up to k times the epsilon.
+  kExact,
+  // One person. If they are really two, they share one person's limits, and each gets up to twice
+  // the epsilon.
+  kMerged,
+};
+
+// "checked", "exact" or "merged".
+absl::StatusOr<PersonKeys> ParsePersonKeys(std::string_view name);
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): callers name the fields in this order.
 struct QuerySpec {
@@ -38,11 +57,9 @@ struct QuerySpec {
   // What one person may contribute. The rest is dropped at random, and noise grows with both.
   int64_t groups_per_person = 1;
   int64_t rows_per_group = 1;
-  // Every row is somebody else's, so rows name no person and the two limits are 1.
+  // Every row is somebody else's, so rows name no person and the two limits must be 1.
   bool row_is_person = false;
-  // Compares people and listed groups byte for byte, for identifiers in which case or leading
-  // zeros matter. One person under two spellings then has the protection of neither.
-  bool exact_keys = false;
+  PersonKeys person_keys = PersonKeys::kChecked;
 
   // The part of epsilon that private selection takes, where there is also a statistic.
   double selection_share = 0.5;

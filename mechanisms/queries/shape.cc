@@ -1,22 +1,17 @@
 #include "optnoise/mechanisms/queries/internal/shape.h"
 
-#include <absl/strings/ascii.h>
-
 #include <cmath>
 
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/privacy/sensitivity.h"
 #include "optnoise/lib/support/digest.h"
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/support/text.h"
 #include "optnoise/mechanisms/ledger/budget.h"
 #include "optnoise/mechanisms/queries/keys.h"
 
 namespace optnoise {
 namespace {
-
-absl::string_view TrimGroup(std::string_view text) {
-  return absl::StripAsciiWhitespace({text.data(), text.size()});
-}
 
 absl::Status CheckBounds(const BoundedColumn& bounds) {
   if (!(bounds.low < bounds.high)) {
@@ -39,6 +34,11 @@ absl::Status CheckSpec(const QuerySpec& spec) {
   OPTNOISE_RETURN_IF_ERROR(CheckEpsilon(budget.EpsilonDown()));
   OPTNOISE_RETURN_IF_ERROR(CheckPerPerson("groups per person", spec.groups_per_person));
   OPTNOISE_RETURN_IF_ERROR(CheckPerPerson("rows per group", spec.rows_per_group));
+  if (spec.row_is_person && (spec.groups_per_person > 1 || spec.rows_per_group > 1)) {
+    return Invalid(
+        "if each row is a person, groups per person and rows per group must be 1: to protect "
+        "someone with several rows, name the column that says whose they are");
+  }
   if (!(spec.selection_share > 0 && spec.selection_share < 1)) {
     return Invalid("the selection share must be above 0 and below 1");
   }
@@ -67,8 +67,7 @@ SummedColumn::SummedColumn(size_t input_index, const BoundedColumn& bounds)
 
 absl::StatusOr<std::shared_ptr<const QueryShape>> QueryShape::Create(QuerySpec spec) {
   OPTNOISE_RETURN_IF_ERROR(CheckSpec(spec));
-  if (spec.row_is_person) spec.rows_per_group = 1;
-  if (spec.row_is_person || !spec.grouped) spec.groups_per_person = 1;
+  if (!spec.grouped) spec.groups_per_person = 1;
   auto shape = std::make_shared<QueryShape>();
   shape->spec = std::move(spec);
   OPTNOISE_RETURN_IF_ERROR(shape->AddColumns(shape->spec.sums, shape->sum_columns));
@@ -104,9 +103,11 @@ absl::Status QueryShape::IndexGroups() {
   if (!spec.public_groups) return absl::OkStatus();
   std::vector<std::string> distinct;
   for (const std::string& given : *spec.public_groups) {
-    std::string name(spec.exact_keys ? given : TrimGroup(given));
-    if (!listed_.try_emplace(name, distinct.size()).second) continue;
-    if (!spec.exact_keys) {
+    std::string name(exact_keys() ? given : TrimSpaces(given));
+    std::string scratch;
+    const std::string spelling(Spelling(name, scratch));
+    if (!listed_.try_emplace(spelling, distinct.size()).second) continue;
+    if (!exact_keys()) {
       const auto [entry, is_new] = listed_loosely_.try_emplace(CanonicalKey(name), distinct.size());
       if (!is_new) entry->second.reset();
     }
@@ -121,9 +122,10 @@ absl::Status QueryShape::IndexGroups() {
 absl::Status QueryShape::TakeFingerprint() {
   std::vector<std::string> texts = {spec.epsilon.str(), spec.delta.str(),
                                     Concat(spec.selection_share)};
-  for (const int64_t number : std::initializer_list<int64_t>{
-           spec.count, std::ssize(spec.sums), std::ssize(spec.means), spec.grouped,
-           spec.groups_per_person, spec.rows_per_group, spec.row_is_person, spec.exact_keys}) {
+  for (const int64_t number :
+       std::initializer_list<int64_t>{spec.count, std::ssize(spec.sums), std::ssize(spec.means),
+                                      spec.grouped, spec.groups_per_person, spec.rows_per_group,
+                                      spec.row_is_person, static_cast<int64_t>(spec.person_keys)}) {
     texts.push_back(Concat(number));
   }
   for (const auto* list : {&spec.sums, &spec.means}) {
@@ -139,9 +141,17 @@ absl::Status QueryShape::TakeFingerprint() {
   return absl::OkStatus();
 }
 
+std::string_view QueryShape::Spelling(std::string_view text, std::string& scratch) const {
+  if (exact_keys()) return text;
+  text = TrimSpaces(text);
+  if (IsAscii(text)) return text;
+  scratch = NormalizeText(text);
+  return scratch;
+}
+
 absl::StatusOr<std::string> QueryShape::PersonKey(std::string_view text) const {
-  std::string key = spec.exact_keys ? std::string(text) : CanonicalKey(text);
-  if (key.empty() || (spec.exact_keys ? TrimGroup(text).empty() : IsMissingKey(text))) {
+  std::string key = exact_keys() ? std::string(text) : CanonicalKey(text);
+  if (key.empty() || (exact_keys() ? TrimSpaces(text).empty() : IsMissingKey(text))) {
     return Invalid("the person is missing");
   }
   return key;
@@ -149,12 +159,13 @@ absl::StatusOr<std::string> QueryShape::PersonKey(std::string_view text) const {
 
 // Groups that are not listed keep their case and their zeros. To merge spellings we would have to
 // write one of them, and which spellings occur is private.
-std::optional<std::string_view> QueryShape::GroupKey(std::string_view text) const {
+std::optional<std::string_view> QueryShape::GroupKey(std::string_view text,
+                                                     std::string& scratch) const {
   if (!spec.grouped) return "";
-  const absl::string_view name =
-      spec.exact_keys ? absl::string_view(text.data(), text.size()) : TrimGroup(text);
-  if (!spec.public_groups) return std::string_view(name.data(), name.size());
-  if (const auto exact = listed_.find(name); exact != listed_.end()) {
+  const std::string_view name = Spelling(text, scratch);
+  if (!spec.public_groups) return name;
+  const auto exact = listed_.find(absl::string_view(name.data(), name.size()));
+  if (exact != listed_.end()) {
     return (*spec.public_groups)[exact->second];
   }
   const auto loose = listed_loosely_.find(CanonicalKey(text));

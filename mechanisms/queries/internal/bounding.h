@@ -13,10 +13,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "optnoise/mechanisms/queries/accumulator.h"
 #include "optnoise/mechanisms/queries/internal/shape.h"
 
 namespace optnoise {
@@ -44,7 +46,11 @@ class ContributionBounder {
 
   ContributionBounder(const QueryShape& shape, const GroupNumbers& groups, uint64_t seed);
 
-  void Add(std::string&& person, uint32_t group, absl::Span<const double> values);
+  // `spelling` is a hash of how the person was written. It is compared when the queue is flushed.
+  void Add(std::string&& person, uint64_t spelling, uint32_t group, const QueryRow& given);
+  void FlushQueue();
+  // The number of the first row whose person had come before with another spelling.
+  std::optional<int64_t> respelled_row() const { return respelled_row_; }
   // Visits the rows that are kept, and forgets everyone.
   void Drain(Visitor visit);
 
@@ -54,11 +60,15 @@ class ContributionBounder {
     std::vector<uint64_t> rows;
     uint64_t rows_seen = 0;
     uint64_t salt = 0;
-    std::string key;
+    uint64_t spelling = 0;
+    size_t key_start = 0;  // In keys_.
+    size_t key_size = 0;
   };
   struct QueuedRow {
     std::string person;
     uint64_t salt = 0;
+    uint64_t spelling = 0;
+    int64_t number = 0;
     size_t owner = 0;  // Its place in people_.
   };
   struct RankedRow {
@@ -70,7 +80,10 @@ class ContributionBounder {
   // Rows wait in a short queue, so that their people are fetched from memory side by side.
   static constexpr size_t kQueueLength = 32;
 
-  void FlushQueue();
+  std::string_view KeyOf(const Person& person) const {
+    return {&keys_[person.key_start], person.key_size};
+  }
+  void SaltAndPrefetch(QueuedRow& row) const;
   size_t PlaceOf(uint64_t slot, const QueuedRow& row);
   void Append(Person& person, uint64_t* row);
   void Trim(Person& person);
@@ -81,8 +94,10 @@ class ContributionBounder {
   size_t stride_;
   uint64_t seed_;
   std::vector<Person> people_;
+  std::string keys_;  // End to end, which spares an allocation for each.
   // From a salt to a place in people_. Whoever finds another key there tries the next number.
   absl::flat_hash_map<uint64_t, size_t> places_;
+  std::optional<int64_t> respelled_row_;
 
   size_t queued_ = 0;
   std::array<QueuedRow, kQueueLength> queue_;

@@ -41,10 +41,12 @@ class QueryShape {
   static absl::StatusOr<std::shared_ptr<const QueryShape>> Create(QuerySpec spec);
 
   bool selects_groups() const { return spec.grouped && !spec.public_groups; }
+  // The text without what never tells two names apart. It points into `text` or `scratch`.
+  std::string_view Spelling(std::string_view text, std::string& scratch) const;
   absl::StatusOr<std::string> PersonKey(std::string_view text) const;
   // The name under which a row's group is written, or nothing if the row is left out. It points
-  // into `text` or into the list.
-  std::optional<std::string_view> GroupKey(std::string_view text) const;
+  // into `text`, `scratch` or the list.
+  std::optional<std::string_view> GroupKey(std::string_view text, std::string& scratch) const;
 
   // As given, except that the limits for a person are lowered to what can occur, and the list of
   // groups is trimmed and has no repeats.
@@ -56,6 +58,7 @@ class QueryShape {
   std::string fingerprint;           // A digest of the spec.
 
  private:
+  bool exact_keys() const { return spec.person_keys == PersonKeys::kExact; }
   absl::Status AddColumns(const std::vector<BoundedColumn>& list, std::vector<size_t>& places);
   absl::Status IndexGroups();
   absl::Status TakeFingerprint();

@@ -64,7 +64,7 @@ Query Limited(int64_t groups, int64_t rows) {
 TEST(Accumulator, KeepsAllThatTheLimitsAllowAndNoMore) {
   TestTable table;
   for (int i = 0; i < 3000; ++i)
-    table.push_back({i % 2 == 0 ? "7" : "007", Concat('g', i % 5), {1}});
+    table.push_back({i % 2 == 0 ? "7" : " 7", Concat('g', i % 5), {1}});
   for (int i = 0; i < 100; ++i) table.push_back({"7", Concat("unlisted", i), {1}});
   for (const int64_t rows : {1, 7, 1000}) {
     const auto totals = TrueTotals(Limited(3, rows), table);

@@ -18,9 +18,9 @@ TEST(Keys, SpellingsOfOnePersonAgreeAndOthersDiffer) {
       {"9007199254740992"},
       {"12e345"},
       {"120e344"},
-      {"Ann Lee", "ann lee", " ANN\t LEE\r", "Ann\u00a0Lee", "\ufeffAnn Lee\u200b"},
+      {"Ann Lee", "ann lee", " ANN\t LEE\r", "Ann\u00a0Lee", "Ann\u2028Lee", "\ufeffAnn Lee\u200b"},
       {"annlee"},
-      {"JOSÉ", "josé"},
+      {"JOSÉ", "josé", "Jose\u0301"},
       {"ΝΊΚΟΣ", "Νίκος"},
       {"jos\xe9", "JOS\xe9"},
       {"jos\xe8"}};
@@ -43,9 +43,45 @@ TEST(Keys, AMissingPersonIsRefused) {
 }
 
 TEST(Keys, ExactKeysKeepEveryByte) {
-  const Query query = Must(Query::Create({.epsilon = 1, .count = true, .exact_keys = true}));
+  const Query query =
+      Must(Query::Create({.epsilon = 1, .count = true, .person_keys = PersonKeys::kExact}));
   EXPECT_EQ(TrueTotals(query, {{"aB", ""}, {"ab", ""}, {"07", ""}, {"7", ""}})[0].people, 4);
   EXPECT_TRUE(FailsWith(query.PersonKey(" "), "missing"));
+}
+
+TEST(Keys, ASecondSpellingIsRefusedUnlessMerged) {
+  const Query checked = Must(Query::Create({.epsilon = 1, .count = true}));
+  const Query merged =
+      Must(Query::Create({.epsilon = 1, .count = true, .person_keys = PersonKeys::kMerged}));
+  for (const Names& pair : {Names{"aB", "Ab"}, Names{"ab", "AB"}, Names{"AB", "ab"},
+                            Names{"1.1", "1.10"}, Names{"7", "007"}, Names{"a b", "a  b"}}) {
+    EXPECT_EQ(TrueTotals(merged, {{pair[0], ""}, {pair[1], ""}})[0].people, 1);
+    EXPECT_EQ(TrueTotals(checked, {{pair[0], ""}, {Concat(' ', pair[0], '\t'), ""}})[0].people, 1);
+    for (const int others : {0, 5, 100}) {
+      Accumulator rows = Must(checked.NewAccumulator());
+      for (const int turn : {0, 1}) {
+        rows.Add({.person = pair[turn], .number = 7 + turn}).IgnoreError();
+        for (const std::string& other : NumberedGroups(others))
+          rows.Add({.person = other}).IgnoreError();
+      }
+      EXPECT_TRUE(FailsWith(rows.Finish(), "person_keys exact")) << pair[1];
+      EXPECT_EQ(rows.refused_row(), 8);
+      EXPECT_FALSE(rows.Finish().ok());
+    }
+  }
+}
+
+TEST(Keys, TwoEncodingsOfAnAccentAreOneSpelling) {
+  const std::string joined = "Jos\u00e9";
+  const std::string apart = "Jose\u0301";
+  QuerySpec spec = {.epsilon = 1, .delta = Rational(1, 1000), .count = true, .grouped = true};
+  const auto totals =
+      TrueTotals(Must(Query::Create(spec)), {{apart, apart}, {joined, joined}, {"bob", apart}});
+  ASSERT_EQ(totals.size(), 1);
+  EXPECT_EQ(totals[0].group, joined);
+  EXPECT_EQ(totals[0].people, 2);
+  spec.public_groups = Names{apart, joined};
+  EXPECT_EQ(Must(Query::Create(spec)).GroupKey(joined), apart);
 }
 
 TEST(Keys, AListMatchesLooselyUnlessThatIsAmbiguous) {

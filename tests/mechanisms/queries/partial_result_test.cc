@@ -45,7 +45,8 @@ TEST(PartialResult, NothingCountsTwiceOrUnderOtherParameters) {
            [](QuerySpec& spec) { spec.rows_per_group = 1; },
            [](QuerySpec& spec) { spec.groups_per_person = 2; },
            [](QuerySpec& spec) { spec.sums[0].high = 5; },
-           [](QuerySpec& spec) { spec.exact_keys = true; },
+           [](QuerySpec& spec) { spec.person_keys = PersonKeys::kExact; },
+           [](QuerySpec& spec) { spec.person_keys = PersonKeys::kMerged; },
            [](QuerySpec& spec) { spec.public_groups->emplace_back("c"); }}) {
     QuerySpec spec = StoredSpec();
     change(spec);

@@ -39,7 +39,7 @@ def test_writes_the_listed_groups_with_intervals(optnoise):
         "Visits in May\n\n" + VISITS.replace(",", ";").replace("7.5", "7,5"),
         "\ufeff" + VISITS.upper().replace("\n", "\r\n\r\n"),
         VISITS.replace("500", "inf").replace("dee,South,", "dee,South,NaN"),
-        VISITS.replace("500", "1e999").replace("ann,North,20", " Ann ,north ,2e+01"),
+        VISITS.replace("500", "1e999").replace("ann,North,20", " ann ,north ,2e+01"),
     ],
 )
 def test_other_spellings_give_the_clean_result(optnoise, text):
@@ -51,13 +51,15 @@ def test_a_table_without_rows_has_the_same_shape(optnoise):
     assert figures(rows) == [(name, 0, 0, 30) for name in ("South", "East", "North")]
 
 
-def test_a_person_counts_once_by_default(optnoise):
+def test_spellings_of_a_person_count_as_asked(optnoise):
     def count(*options):
         text = "id\n7\n007\n7.0\nAb\naB\n"
         return optnoise.rows("release", "-", "--count", "--epsilon", 500, *options, stdin=text)
 
-    assert count("--person", "id") == [{"count": "2", "count_low": "2", "count_high": "2"}]
-    assert count("--person", "id", "--exact-keys")[0]["count"] == "5"
+    assert count("--person", "id", "--person-keys", "merged") == [
+        {"count": "2", "count_low": "2", "count_high": "2"}
+    ]
+    assert count("--person", "id", "--person-keys", "exact")[0]["count"] == "5"
     assert count("--row-is-person")[0]["count"] == "5"
 
 
@@ -82,6 +84,11 @@ def test_messages_do_not_depend_on_the_rows(optnoise):
         (",North,4242", "line 8, column 'patient': the person is missing"),
         ("NULL,secret,4242", "line 8, column 'patient': the person is missing"),
         ("zed,secret", "line 8"),
+        pytest.param(
+            "ANN,North,4242" + "\nzed,North,1" * 99, "line 8, column 'patient'", id="early"
+        ),
+        ("ANN,North,4242", "line 8, column 'patient': the person differs"),
+        ("ANN,North,4242", "--person-keys exact if they are two people, or --person-keys merged"),
     ],
 )
 def test_a_bad_row_stops_the_run_before_any_charge(optnoise, row, words):
@@ -89,7 +96,7 @@ def test_a_bad_row_stops_the_run_before_any_charge(optnoise, row, words):
     options = (*QUERY, "--ledger", "budget.db", "-o", "out.csv")
     message = optnoise.error("release", "-", *options, stdin=VISITS + row + "\n")
     assert words in message
-    assert not any(cell in message for cell in ("secret", "4242", "zed"))
+    assert not any(cell in message for cell in ("secret", "4242", "zed", "ANN", "ann"))
     assert not (optnoise.folder / "out.csv").exists()
     assert optnoise.json("ledger", "show", "budget.db")["entries"] == []
 
@@ -104,7 +111,9 @@ def test_a_bad_row_stops_the_run_before_any_charge(optnoise, row, words):
         ("--person patient --count --group-by clinic", "--groups, or --delta"),
         ("--person patient --count --group-by clinic --delta 0", "delta above 0"),
         ("--person patient --count --groups clinics.csv", "needs --group-by"),
-        ("--person patient --count --group-by ward --groups visits.csv", "one column"),
+        ("--person patient --count --person-keys loose", "checked, exact or merged"),
+        ("--row-is-person --count --rows-per-group 2", "must be 1"),
+        ("--row-is-person --count --groups-per-person 2", "must be 1"),
         ("--person patient --sum minutes", "COLUMN=LOW:HIGH"),
         ("--person patient --sum minutes=0:inf", "--sum"),
         ("--person patient --mean minutes=9:1", "lower bound"),
@@ -120,3 +129,21 @@ def test_bad_arguments_are_named(optnoise, options, words):
 def test_a_list_may_have_another_header(optnoise):
     optnoise.write("clinics.csv", "name\r\nSouth\r\n\r\nEast\r\nNorth\r\nSouth\r\n")
     assert figures(optnoise.rows("release", "visits.csv", *QUERY)) == EXPECTED
+
+
+@pytest.mark.parametrize("text", [VISITS, VISITS.replace(",", ";"), "a,b\nNorth,South\n"])
+def test_a_list_has_one_column(optnoise, text):
+    optnoise.write("clinics.csv", text)
+    assert "one column" in optnoise.error("release", "visits.csv", *QUERY)
+
+
+def test_the_table_is_never_its_own_list(optnoise):
+    table = optnoise.write("rows.csv", "clinic\nNorth\n")
+    (optnoise.folder / "soft.csv").symlink_to(table)
+    (optnoise.folder / "hard.csv").hardlink_to(table)
+    options = ("--row-is-person", "--count", "--epsilon", 1, "--group-by", "clinic", "--groups")
+    for name in ("rows.csv", "./rows.csv", "soft.csv", "hard.csv"):
+        assert "private table itself" in optnoise.error("release", "rows.csv", *options, name)
+    for name in ("-", "/dev/stdin"):
+        message = optnoise.error("release", "-", *options, name, stdin="clinic\nNorth\n")
+        assert "private table itself" in message or "only one file" in message

@@ -8,7 +8,6 @@
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
-#include <optional>
 
 #include "optnoise/lib/support/status.h"
 
@@ -17,18 +16,6 @@ namespace {
 
 constexpr int kMostLinks = 40;
 constexpr mode_t kNewFileMode = 0666;  // Less the umask.
-
-using FileFacts = std::optional<struct stat>;
-
-FileFacts FactsOf(const std::string& path, int standard_stream) {
-  struct stat facts {};
-  if ((path == "-" ? fstat(standard_stream, &facts) : stat(path.c_str(), &facts)) != 0) return {};
-  return facts;
-}
-
-bool SameFile(const FileFacts& a, const FileFacts& b) {
-  return a && b && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
 
 // The file behind any symbolic links, which need not exist yet.
 std::filesystem::path FollowLinks(const std::string& start) {

@@ -67,6 +67,16 @@ int64_t File::size() const {
   return fstat(descriptor_, &facts) == 0 && S_ISREG(facts.st_mode) ? facts.st_size : 0;
 }
 
+FileFacts FactsOf(const std::string& path, int standard_stream) {
+  struct stat facts {};
+  if ((path == "-" ? fstat(standard_stream, &facts) : stat(path.c_str(), &facts)) != 0) return {};
+  return facts;
+}
+
+bool SameFile(const FileFacts& a, const FileFacts& b) {
+  return a && b && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 absl::StatusOr<std::string> ReadWholeFile(const std::string& path, size_t most_bytes) {
   constexpr size_t kStep = 1 << 16;
   OPTNOISE_ASSIGN_OR_RETURN(const File file, File::OpenToRead(path));

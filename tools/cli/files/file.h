@@ -2,8 +2,10 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <sys/stat.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -39,6 +41,11 @@ class File {
 // for the privacy budget.
 absl::Status SystemError(std::string_view action, std::string_view name,
                          absl::StatusCode code = absl::StatusCode::kUnavailable);
+
+// Of the file behind any links, or of the standard stream for "-". Nothing if there is none.
+using FileFacts = std::optional<struct stat>;
+FileFacts FactsOf(const std::string& path, int standard_stream);
+bool SameFile(const FileFacts& a, const FileFacts& b);
 
 // All of a small file that is not a table. "-" is standard input.
 absl::StatusOr<std::string> ReadWholeFile(const std::string& path, size_t most_bytes);

@@ -2,10 +2,12 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
+#include <unistd.h>
 
 #include <iostream>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/files/file.h"
 #include "optnoise/tools/cli/release/ledger_options.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
@@ -37,7 +39,7 @@ absl::StatusOr<std::vector<BoundedColumn>> ReadBoundedColumns(const Arguments& a
   return columns;
 }
 
-// The column that is named like the grouping one, or else the file's only column.
+// A file with more columns is probably the private table, whose groups would all be published.
 absl::StatusOr<std::vector<std::string>> ReadGroupList(const std::string& path,
                                                        const std::string& column) {
   OPTNOISE_ASSIGN_OR_RETURN(const std::string text, ReadWholeFile(path, kMostGroupListBytes));
@@ -45,12 +47,17 @@ absl::StatusOr<std::vector<std::string>> ReadGroupList(const std::string& path,
     return Invalid("--groups ", path, ": ", cause.message());
   };
   absl::StatusOr<TableReader> list = TableReader::FromText(text, {column});
-  if (!list.ok()) {
+  const bool named = list.ok();
+  if (!named) {
     list = TableReader::FromText(text, {});
     if (!list.ok()) return in_list(list.status());
-    if (list->columns().size() != 1) {
-      return Invalid("--groups ", path, " must have one column, or a column named '", column, "'");
-    }
+  }
+  if (list->named_width() != 1) {
+    return Invalid(
+        "--groups ", path,
+        " must have one column: it is a public list, and every group on it is published");
+  }
+  if (!named) {
     std::cerr << "Reading line " << list->line() << " of " << path
               << " as its header, not as a group.\n";
   }
@@ -66,6 +73,12 @@ absl::Status CheckCombination(const Arguments& arguments) {
   }
   if (arguments.Has("--groups") && !arguments.Has("--group-by")) {
     return Invalid("--groups needs --group-by");
+  }
+  if (arguments.Has("--groups") && SameFile(FactsOf(arguments.Text("--groups"), STDIN_FILENO),
+                                            FactsOf(arguments.Text("file"), STDIN_FILENO))) {
+    return Invalid(
+        "--groups is the private table itself, so every group in it would be published; give a "
+        "list that does not come from the data, or --delta to select groups privately");
   }
   if (arguments.Has("--group-by") && !arguments.Has("--groups") && !arguments.Has("--delta")) {
     return Invalid(
@@ -92,7 +105,10 @@ Options QueryOptions() {
       {"--delta", "D", "For the whole table (default 0). Needed to group without a list"},
       {"--selection-share", "S", "The part of epsilon that selects groups (default 0.5)"},
       {"--clip-counts", "", "Write negative counts as 0, which biases small counts upward"},
-      {"--exact-keys", "", "Tell people and listed groups apart by case, spaces and zeros too"},
+      {"--person-keys", "RULE",
+       "For people such as aB and Ab, or 1.1 and 1.10. checked (default): stop. exact: two people, "
+       "and listed groups match byte for byte too; one person under k spellings gets k times "
+       "epsilon. merged: one person; two who are merged get up to twice epsilon"},
   };
 }
 
@@ -104,8 +120,10 @@ absl::StatusOr<QuerySpec> ReadQuerySpec(const Arguments& arguments) {
                     .count = arguments.Has("--count"),
                     .grouped = arguments.Has("--group-by"),
                     .row_is_person = arguments.Has("--row-is-person"),
-                    .exact_keys = arguments.Has("--exact-keys"),
                     .clip_counts = arguments.Has("--clip-counts")};
+  OPTNOISE_ASSIGN_OR_RETURN(
+      spec.person_keys,
+      ParsePersonKeys(absl::AsciiStrToLower(arguments.Text("--person-keys", "checked"))));
   OPTNOISE_ASSIGN_OR_RETURN(spec.sums, ReadBoundedColumns(arguments, "--sum"));
   OPTNOISE_ASSIGN_OR_RETURN(spec.means, ReadBoundedColumns(arguments, "--mean"));
   OPTNOISE_ASSIGN_OR_RETURN(spec.groups_per_person, arguments.Count("--groups-per-person", 1, 1,

@@ -1,5 +1,7 @@
 #include "optnoise/tools/cli/release/raw_rows.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <charconv>
 #include <limits>
 
@@ -50,19 +52,23 @@ absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const Arguments
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
                             TableReader::Open(arguments.Text("file"), columns, format));
   OPTNOISE_ASSIGN_OR_RETURN(Accumulator accumulator, query.NewAccumulator());
+  const auto refuse = [&](const absl::Status& cause) {
+    return table.CellError(
+        accumulator.refused_row(), person.value_or(group.value_or(0)),
+        absl::StrReplaceAll(cause.message(), {{"person_keys", "--person-keys"}}));
+  };
   while (table.Next()) {
     for (size_t i = 0; i < values.size(); ++i) {
       OPTNOISE_RETURN_IF_ERROR(ReadRawValue(table, i, values[i]));
     }
     const QueryRow row = {person ? table.Text(*person) : "", group ? table.Text(*group) : "",
-                          values};
-    if (const absl::Status added = accumulator.Add(row); !added.ok()) {
-      const bool for_person = person && !query.PersonKey(row.person).ok();
-      return table.CellError(for_person ? *person : group.value_or(0), Concat(added.message()));
-    }
+                          values, table.line()};
+    if (const absl::Status added = accumulator.Add(row); !added.ok()) return refuse(added);
   }
   OPTNOISE_RETURN_IF_ERROR(table.status());
-  return accumulator.Finish();
+  absl::StatusOr<PartialResult> totals = accumulator.Finish();
+  if (!totals.ok()) return refuse(totals.status());
+  return totals;
 }
 
 }  // namespace optnoise::cli
