@@ -12,7 +12,7 @@ import optnoise
 
 FAINT = 500  # An epsilon at which the noise is far below the tolerances here.
 ROWS = {
-    "id": ["Ann", " ann", "bob", "cy", "dee"],
+    "id": ["Ann", " Ann", "bob", "cy", "dee"],
     "town": ["x", "x", "x", "y", "elsewhere"],
     "pay": [4, 4, 99, None, 1],
 }
@@ -89,6 +89,8 @@ def test_an_integer_that_would_round_within_its_bounds_is_refused():
         ({"pay": [1, 2, 3j, 4, 5]}, {}, "'pay', row 2"),
         ({"id": ["secret", None, "b", "c", "d"]}, {}, "'id', row 1.*missing"),
         ({"id": np.array([1, 2, 3, np.nan, 5])}, {}, "'id', row 3.*missing"),
+        ({"id": ["secret", "a", "SECRET", "c", "d"]}, {}, "'id', row 2.*person_keys merged"),
+        ({}, {"person_keys": "loose"}, "checked, exact or merged"),
         ({"pay": [1]}, {}, "differ in length"),
         ({}, {"person": "name"}, "no column named 'name'"),
         ({}, {"person": None}, "who is protected"),

@@ -23,6 +23,7 @@ TABLE = pd.DataFrame(
 ).sample(frac=1, random_state=1)
 OPTIONS = {
     "person": "id",
+    "person_keys": "merged",
     "group_by": "home.town",
     "groups": ["x", "y", "z"],
     "count": True,
@@ -69,7 +70,9 @@ def test_spark_and_the_command_agree_before_noise(on_spark, frame, command, tmp_
     # The command shows no true total, so its noise is made far smaller than a step of the data.
     TABLE.to_csv(tmp_path / "rows.csv", index=False)
     (tmp_path / "towns.csv").write_text("home.town\nx\ny\nz\n")
-    common = "release rows.csv --person id --group-by home.town --groups towns.csv"
+    common = (
+        "release rows.csv --person id --person-keys merged --group-by home.town --groups towns.csv"
+    )
     for index, option in enumerate(["--count", "--sum pay=0:10"]):
         text = command(*f"{common} --rows-per-group 3 --epsilon 500 {option}".split())
         figures = pd.read_csv(io.StringIO(text)).iloc[:, 1]

@@ -80,7 +80,7 @@ QuerySpec ReadSpec(const nb::dict& options) {
                     .groups_per_person = count("groups_per_person"),
                     .rows_per_group = count("rows_per_group"),
                     .row_is_person = flag("row_is_person"),
-                    .exact_keys = flag("exact_keys"),
+                    .person_keys = Take(ParsePersonKeys(CellText(options["person_keys"]))),
                     .selection_share = ReadDouble(options["selection_share"], "selection_share",
                                                   Rounding::kNearest),
                     .clip_counts = flag("clip_counts")};
@@ -108,8 +108,9 @@ class TableQuery {
     size_t rows = 0;
     KeyColumns keys = {KeyColumn(group_), KeyColumn(person_)};
     for (const nb::handle batch : batches) rows += AddBatch(batch, rows, keys, accumulator);
-    const std::string totals =
-        Take(WithoutGil([&] { return Take(accumulator.Finish()).Serialize(); }));
+    const absl::StatusOr<PartialResult> finished = WithoutGil([&] { return accumulator.Finish(); });
+    CheckRow(finished.status(), accumulator);
+    const std::string totals = Take(WithoutGil([&] { return finished->Serialize(); }));
     return nb::bytes(totals.data(), totals.size());
   }
 
@@ -166,6 +167,12 @@ class TableQuery {
            std::any_of(spec_.means.begin(), spec_.means.end(), wide);
   }
 
+  void CheckRow(const absl::Status& status, const Accumulator& accumulator) const {
+    if (status.ok()) return;
+    ColumnPlace{spec_.row_is_person ? group_ : person_}.Refuse(accumulator.refused_row(),
+                                                               Concat(status.message()));
+  }
+
   size_t AddBatch(nb::handle batch, size_t first_row, KeyColumns& keys,
                   Accumulator& accumulator) const {
     std::vector<std::vector<double>> columns;
@@ -186,10 +193,8 @@ class TableQuery {
       for (size_t i = 0; i < values.size(); ++i) values[i] = columns[i].at(at);
       if (spec_.grouped) row.group = groups.at(at);
       if (!spec_.row_is_person) row.person = people.at(at);
-      if (const absl::Status added = accumulator.Add(row); !added.ok()) {
-        const bool for_person = !spec_.row_is_person && !query_.PersonKey(row.person).ok();
-        ColumnPlace{for_person ? person_ : group_, first_row}.Refuse(at, Concat(added.message()));
-      }
+      row.number = static_cast<int64_t>(first_row + at);
+      CheckRow(accumulator.Add(row), accumulator);
     }
     return rows;
   }

@@ -28,7 +28,7 @@ class QueryOptions(TypedDict, total=False):
     rows_per_group: int
     selection_share: Number
     clip_counts: bool
-    exact_keys: bool
+    person_keys: str
 
 
 class Query(Stored, _core.Query):
@@ -43,7 +43,9 @@ class Query(Stored, _core.Query):
         selected privately, which takes a delta and selection_share of epsilon.
     groups_per_person, rows_per_group: what a person may contribute. The rest is dropped at random.
     clip_counts: give 0 for a negative count, which biases small counts upward.
-    exact_keys: tell people and listed groups apart by letter case, spaces and leading zeros too.
+    person_keys: for people such as "aB" and "Ab", or "07" and "7". "checked" refuses the second.
+        "exact" takes them for two, so one person under k spellings gets k times epsilon. "merged"
+        takes them for one, so two who are merged get up to twice epsilon.
     """
 
     def __init__(
@@ -62,7 +64,7 @@ class Query(Stored, _core.Query):
         rows_per_group: int = 1,
         selection_share: Number = 0.5,
         clip_counts: bool = False,
-        exact_keys: bool = False,
+        person_keys: str = "checked",
     ) -> None:
         if not all(isinstance(bounds, Mapping | None) for bounds in (sum, mean)):
             raise ValueError("sum and mean are dicts such as {'pay': (0, 200_000)}")
@@ -84,7 +86,7 @@ class Query(Stored, _core.Query):
             "rows_per_group": rows_per_group,
             "selection_share": selection_share,
             "clip_counts": clip_counts,
-            "exact_keys": exact_keys,
+            "person_keys": person_keys,
         }
         super().__init__(self._given)
         keys = [name for name in (group_by, person) if name is not None]
