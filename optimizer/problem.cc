@@ -108,8 +108,11 @@ absl::StatusOr<Problem::Share> Problem::ShareEpsilon(
   const auto all_uses = [&](double each) {
     return one_use(std::min(each, kMostEpsilon)).Repeated(uses * releases);
   };
-  OPTNOISE_ASSIGN_OR_RETURN(const double composed,
-                            Calibrate(all_uses, PrivacyTarget::Dp(epsilon, delta), even));
+  // For more uses, the last fraction of a percent would take seconds to certify.
+  const double tolerance = uses * releases <= 100'000 ? Accountant::kDefaultTolerance : 0.01;
+  OPTNOISE_ASSIGN_OR_RETURN(
+      const double composed,
+      Calibrate(all_uses, PrivacyTarget::Dp(epsilon, delta), even, tolerance));
   return Share{std::min(composed, kMostEpsilon), composed > even ? delta : 0};
 }
 
