@@ -21,6 +21,7 @@ constexpr int kShapedPieces = 16;
 constexpr int64_t kMostShapedUses = 1'000'000'000;
 // Past this many uses the best shape hardly changes, and composing them only takes longer.
 constexpr int64_t kMostSearchedUses = 1024;
+constexpr double kLeastSearchedTotal = 0.01;
 
 // Over the pieces, for t from 0 to 1, the slope rises like tanh(bend t)^power: power 0 is Laplace
 // noise, and power 1 without a bend is Gaussian. A strength is the sensitivity over a typical size.
@@ -74,29 +75,38 @@ absl::StatusOr<Choice> ChooseShaped(const Problem& problem) {
   if (uses < 2 || uses > kMostShapedUses) {
     return Invalid("shaped noise needs from 2 to 10^9 values per person, over all releases");
   }
-  const auto calibrate = [&](const NoiseShape& shape, int64_t count, double tolerance,
+  const auto calibrate = [&](const NoiseShape& shape, int64_t count, double scale, double tolerance,
                              double guess) {
     return Calibrate([&](double strength) { return shape.OneUse(strength).Repeated(count); },
-                     PrivacyTarget::Dp(problem.epsilon, problem.delta), 0, tolerance, guess);
+                     PrivacyTarget::Dp(scale * problem.epsilon, scale * problem.delta), 0,
+                     tolerance, guess);
   };
   const double bound = problem.sensitivity.bound();
 
   const int64_t searched = std::min(uses, kMostSearchedUses);
-  const double thinning = std::sqrt(static_cast<double>(searched) / static_cast<double>(uses));
-  OPTNOISE_ASSIGN_OR_RETURN(const double mu, GaussianMuFor(problem.epsilon, problem.delta));
+  // For small totals the best shape depends only on their ratio, and larger ones are quicker to
+  // certify, since round-off is a smaller part of them.
+  const double scale =
+      std::max(kLeastSearchedTotal / std::max(problem.epsilon, problem.delta), 1.0);
+  const double thinning =
+      std::sqrt(static_cast<double>(searched) / static_cast<double>(uses)) / scale;
+  OPTNOISE_ASSIGN_OR_RETURN(const double mu,
+                            GaussianMuFor(scale * problem.epsilon, scale * problem.delta));
   double guess = mu / std::sqrt(static_cast<double>(searched));
   const auto loss_of = [&](absl::Span<const double> point) {
     const NoiseShape shape(point);
-    const absl::StatusOr<double> strength = calibrate(shape, searched, 0.05, guess);
+    const absl::StatusOr<double> strength = calibrate(shape, searched, scale, 0.05, guess);
     if (!strength.ok()) return kInfinity;
     guess = *strength;
     return ExpectedLoss(shape.NoiseAt(*strength * thinning, bound), problem.loss, problem.whole);
   };
   const NoiseShape shape(Minimize(loss_of, NoiseShape::kRanges, 0.04, 60));
 
-  OPTNOISE_ASSIGN_OR_RETURN(
-      const double strength,
-      calibrate(shape, uses, uses <= kMostSearchedUses ? 1e-4 : 0.01, guess * thinning));
+  // Round-off keeps the accountant's bounds apart for many uses or tiny totals, however long it
+  // runs.
+  const double tolerance = uses <= kMostSearchedUses && scale <= 100 ? 1e-4 : 0.01;
+  OPTNOISE_ASSIGN_OR_RETURN(const double strength,
+                            calibrate(shape, uses, 1, tolerance, guess * thinning));
   return Choice{std::make_shared<ShapedNoise>(shape.NoiseAt(strength, bound)),
                 shape.OneUse(strength).Repeated(values),
                 problem.delta,

@@ -20,6 +20,12 @@ TEST(ShapedNoise, ReachesTheBestKnownVariance) {
             5.3865 * 1.005);
 }
 
+TEST(ShapedNoise, ScalesWithTinyTotals) {
+  const double small = Must(PlanNoise("shaped", ManyReleases(1e-2, 1e-5, 10))).expected_loss;
+  const double tiny = Must(PlanNoise("shaped", ManyReleases(1e-9, 1e-12, 10))).expected_loss;
+  EXPECT_NEAR(tiny * 1e-14 / small, 1, 0.03);
+}
+
 // By brute force on the density, without the accountant.
 TEST(ShapedNoise, SpendsItsDeltaAndNoMoreAtEveryShift) {
   const NoisePlan plan = Must(PlanNoise("shaped", ManyReleases(2, 0.05, 2)));
