@@ -19,6 +19,7 @@ using accounting::Direction;
 using accounting::Question;
 
 constexpr double kWorkOfAQuestion = 1.4e7;
+constexpr double kWorkOfATerm = 100;       // Spent on each outside the convolutions.
 constexpr size_t kMostPieces = 1'000'000;  // Atoms and ramps, over all events.
 constexpr int kMostSampledBatches = 16;    // Each needs a composition of its own.
 
@@ -56,14 +57,6 @@ Bounds GaussianEpsilon(double mu, double delta) {
   return {lower * (1 - 1e-12), upper};
 }
 
-Bounds GaussianPower(double mu, double false_alarm) {
-  if (false_alarm == 0 || false_alarm == 1) return {false_alarm, false_alarm};
-  const double z = accounting::NormalTailInverse(std::log(false_alarm));
-  const double error = 0x1p-42 * (1 + std::abs(z) + mu);
-  return {std::exp(accounting::LogNormalTail(z - mu + error)),
-          std::exp(accounting::LogNormalTail(z - mu - error))};
-}
-
 }  // namespace
 
 absl::StatusOr<Accountant> Accountant::Create(const std::vector<Guarantee>& events,
@@ -75,8 +68,7 @@ absl::StatusOr<Accountant> Accountant::Create(const std::vector<Guarantee>& even
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<const Guarantee*> sorted, SortedEvents(events));
   Accountant accountant;
   if (!sorted.empty()) accountant.neighbours_ = sorted[0]->neighbours();
-  const double effort = std::clamp(kDefaultTolerance / tolerance, 0.02, 1.0);
-  Composition all = {{}, {Direction::kSymmetric}, tolerance, effort * kWorkOfAQuestion};
+  Composition all = {{}, {Direction::kSymmetric}, tolerance};
   double mu_squared = 0;
   size_t pieces = 0;
   int batches = 0;
@@ -121,6 +113,8 @@ absl::StatusOr<Accountant> Accountant::Create(const std::vector<Guarantee>& even
     }
   }
   if (mu_squared > 0) all.terms.emplace_back().pair.mu = SqrtUp(mu_squared);
+  const double effort = std::clamp(kDefaultTolerance / tolerance, 0.01, 1.0);
+  all.work = effort * (kWorkOfAQuestion - kWorkOfATerm * static_cast<double>(all.terms.size()));
   accountant.composition_ = std::make_shared<const Composition>(std::move(all));
   return accountant;
 }
@@ -159,6 +153,7 @@ double Accountant::TotalVariation() const { return Delta(0)->upper; }
 
 TradeOff Accountant::Curve() const {
   const DefaultFloatingPoint environment;
+  if (const double mu = composition_->GaussianMu(); mu > 0) return {mu, neighbours_};
   return CurveOf(*composition_, neighbours_);
 }
 

@@ -48,7 +48,8 @@ class Accountant {
   absl::StatusOr<Bounds> Delta(double epsilon) const;
   // How often the best attacker detects a person, given how often it accuses wrongly.
   absl::StatusOr<Bounds> Power(double false_alarm) const;
-  // Gaussian tails end at a power of about 1e-30.
+  // Gaussian noise that is sampled, or mixed with other noise, has its tail end at a power of about
+  // 1e-30.
   TradeOff Curve() const;
 
   double TotalVariation() const;

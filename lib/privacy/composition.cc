@@ -15,6 +15,14 @@ namespace {
 
 using Asked = Question::Kind;
 
+constexpr size_t kMostPoints = size_t{1} << 19;
+
+// Where a tail needs extended precision, a much repeated sample has a bulk far narrower than its
+// range, and starts on a finer lattice. That costs as much as this many more convolutions.
+constexpr size_t kFinerStart = 8;
+constexpr double kFinerStartCost = 24;
+bool StartsFiner(const Term& term) { return term.rate < 1 && term.count >= 256; }
+
 // A rough picture of each term, which only chooses the tilt and the lattices' ranges.
 class Survey {
  public:
@@ -26,7 +34,13 @@ class Survey {
       const Bounds range = term.Range(each_tail, direction);
       Sketch sketch = {{}, kInfinity, term.Sampled(range.upper, direction)};
       if (term.pair.mu == 0) sketch.top = term.Top(direction);
+      double heaviest = std::log(0.25);
       for (const Cell& cell : term.EvenCells(range, cells, direction)) {
+        const bool below_top = sketch.top - cell.loss > 1e-9 * std::abs(sketch.top);
+        if (term.rate < 1 && cell.low == cell.high && below_top && cell.log_p > heaviest) {
+          heaviest = cell.log_p;
+          sketch.anchor_depth = sketch.top - cell.loss;
+        }
         if (term.pair.mu > 0 && cell.loss > sketch.top) continue;
         sketch.atoms.push_back({cell.loss, cell.log_p});
         sketch.bottom = std::min(sketch.bottom, term.pair.mu > 0 ? cell.high : cell.low);
@@ -63,17 +77,21 @@ class Survey {
     // Steps are this unit times powers of two, so the heaviest term's atoms fall on points.
     double unit = 1;
     double heaviest = 1e-200;
-    for (const Term& term : terms_) {
-      const double weight = static_cast<double>(term.count) * term.pair.top * term.pair.top;
-      if (term.rate < 1 || weight <= heaviest) continue;
+    for (size_t i = 0; i < terms_.size(); ++i) {
+      const Term& term = terms_[i];
+      const double span = term.rate < 1 ? sketches_[i].anchor_depth : term.pair.top;
+      const double weight = static_cast<double>(term.count) * term.rate * span * span;
+      if (weight <= heaviest) continue;
       heaviest = weight;
-      unit = term.pair.top;
+      unit = span;
     }
     Convolver convolver(points, extended);
     std::vector<Lattice> pending;  // Merged like the digits of a binary counter.
     for (size_t i = 0; i < terms_.size(); ++i) {
-      pending.push_back(
-          convolver.Repeat(OneRelease(i, tilt, unit, points, extended), terms_[i].count));
+      const size_t first_points =
+          extended && StartsFiner(terms_[i]) ? std::min(kFinerStart * points, kMostPoints) : points;
+      pending.push_back(convolver.Repeat(OneRelease(i, tilt, unit, first_points, extended),
+                                         terms_[i].count, first_points));
       const bool last = i + 1 == terms_.size();
       for (size_t carry = i; pending.size() > 1 && (last || carry % 2 == 1); carry /= 2) {
         Lattice newest = std::move(pending.back());
@@ -89,6 +107,9 @@ class Survey {
     std::vector<LossDistribution::Atom> atoms;
     double bottom;
     double top;
+    // Sampling piles mass on one loss, this far below the top. Between two points, such an atom
+    // would cost an error of the step itself, not of its square.
+    double anchor_depth = 0;
 
     double CumulantAt(double tilt) const {
       double most = -kInfinity;
@@ -108,8 +129,10 @@ class Survey {
     const double least_step = std::max(
         {window / static_cast<double>(points - 2), 0x1p-40 * std::abs(sketch.top), 1e-200});
     const double step = unit * std::exp2(std::ceil(std::log2(least_step / unit)));
-    const auto size = static_cast<size_t>(std::ceil(window / step)) + 1;
-    return Discretise(terms_[index], direction_, tilt, sketch.top, step, size, extended);
+    const double lift =
+        std::max(std::ceil(sketch.anchor_depth / step) * step - sketch.anchor_depth, 0.0);
+    const auto size = static_cast<size_t>(std::ceil((window + lift) / step)) + 1;
+    return Discretise(terms_[index], direction_, tilt, sketch.top + lift, step, size, extended);
   }
 
   const std::vector<Term>& terms_;
@@ -122,6 +145,31 @@ Bounds Read(const Profile& profile, Question question) {
   if (question.kind == Asked::kEpsilon) return profile.Epsilon(question.given);
   return question.kind == Asked::kDelta ? profile.Delta(question.given)
                                         : profile.Power(question.given);
+}
+
+// A few thousand of the terms, each standing for its neighbours: enough to propose a tilt.
+std::vector<Term> Thinned(const std::vector<Term>& terms) {
+  const size_t stride = terms.size() / 2000 + 1;
+  std::vector<Term> thinned;
+  for (size_t i = 0; i < terms.size(); i += stride) {
+    thinned.push_back(terms[i]);
+    thinned.back().count *= static_cast<int64_t>(stride);
+  }
+  return thinned;
+}
+
+// The survey cuts off tails that the cumulant keeps, so the best tilt can be well below its own.
+Profile Chernoff(const Cumulant& cumulant, double tilt, Question question, Bounds infinite) {
+  Profile best = Profile::FromCumulant(tilt, cumulant.At(tilt), infinite);
+  for (int round = 0; round < 12; ++round) {
+    tilt *= round < 4 ? 0.7 : 0.25;
+    Profile next = Profile::FromCumulant(tilt, cumulant.At(tilt), infinite);
+    const double upper = Read(best, question).upper;
+    const bool says_nothing = question.kind == Asked::kEpsilon ? std::isinf(upper) : upper >= 1;
+    if (!says_nothing && Read(next, question).upper >= upper) break;
+    best = std::move(next);
+  }
+  return best;
 }
 
 // What is known without composing: the finite losses never pass their sum.
@@ -144,17 +192,21 @@ Bounds PlainBounds(Question question, Bounds infinite, double top) {
 }  // namespace
 
 Bounds Composition::InfiniteMass(Direction direction) const {
-  long double log_finite = 0;
+  long double log_most_finite = 0;
+  long double log_least_finite = 0;
   double sum = 0;
   for (const Term& term : terms) {
     const double mass = term.InfiniteMass(direction);
     if (mass == 0) continue;
-    log_finite += static_cast<double>(term.count) * std::log1p(-mass);
+    const double log_rest = static_cast<double>(term.count) * std::log1p(-mass);
+    log_least_finite += log_rest;
+    if (term.rate == 1 || mass >= Term::kLeastSureMass) log_most_finite += log_rest;
     sum = AddUp(sum, MultiplyUp(static_cast<double>(term.count), mass));
   }
-  const double mass = -std::expm1(static_cast<double>(log_finite));
-  const double error = mass * 0x1p-53 * static_cast<double>(terms.size() + 24);
-  return {mass - error, std::min({mass + error, sum, 1.0})};
+  const double least = -std::expm1(static_cast<double>(log_most_finite));
+  const double most = -std::expm1(static_cast<double>(log_least_finite));
+  const double error = 0x1p-53 * static_cast<double>(terms.size() + 24);
+  return {least - least * error, std::min({most + most * error, sum, 1.0})};
 }
 
 double Composition::Top(Direction direction) const {
@@ -171,9 +223,8 @@ double Composition::GaussianMu() const {
 
 Bounds Composition::Answer(Question question, Direction direction, double enough,
                            const std::function<void(Profile)>& seen) const {
-  constexpr size_t kMostPoints = size_t{1} << 19;
   constexpr size_t kLeastPoints = 32;
-  constexpr double kExtendedCost = 5;
+  constexpr double kExtendedCost = 4;
   const Bounds infinite = InfiniteMass(direction);
   Bounds best = PlainBounds(question, infinite, Top(direction));
   const double origin = question.kind == Asked::kPower ? question.given : 0;
@@ -197,7 +248,9 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
   };
 
   double convolutions = 0;
+  double finer_starts = 0;
   for (const Term& term : terms) {
+    if (StartsFiner(term)) finer_starts += kFinerStartCost;
     const auto count = static_cast<uint64_t>(term.count);
     convolutions += static_cast<double>(std::bit_width(count) + std::popcount(count));
   }
@@ -219,9 +272,13 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
     // Cutting a heavy tail sooner allows a greater tilt.
     const double cut = extended && question.kind == Asked::kEpsilon ? 1 : 1.0 / 16;
     const double tail = std::min(size_of_answer, 1e-5) * tolerance * cut;
-    const Survey survey(terms, direction, tail / static_cast<double>(terms.size()));
+    const double each_tail = tail / static_cast<double>(terms.size());
+    if (points < kLeastPoints) {
+      tilt = Survey(Thinned(terms), direction, each_tail).Tilt(finite);
+      break;
+    }
+    const Survey survey(terms, direction, each_tail);
     tilt = survey.Tilt(finite);
-    if (points < kLeastPoints) break;
     const double upper = consider(Profile(survey.Compose(tilt, points, extended), infinite));
     if (settled()) return best;
     work_left -= convolutions * static_cast<double>(std::max<size_t>(points, 256));
@@ -231,10 +288,15 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
       points = std::min(points, affordable(std::max(work_left, 0.0), kMostPoints));
       continue;
     }
+    const double extended_work = std::min(work_left, work / 2) / kExtendedCost;
+    // Fewer points are worth it where round-off is much of the answer.
+    const size_t enough_points = round_off > 0.01 ? std::max(points / 16, kLeastPoints) : points;
     if (!extended && round_off > tolerance / 4 &&
-        affordable(std::max(work_left, 0.0) / kExtendedCost, kMostPoints) >= points) {
+        extended_work >= (convolutions + finer_starts) * static_cast<double>(enough_points)) {
+      convolutions += finer_starts;
+      points = std::min(points, affordable(extended_work, kMostPoints));
       extended = true;
-      work_left /= kExtendedCost;
+      work_left = extended_work;
       previous = kInfinity;
       continue;
     }
@@ -249,8 +311,8 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
     if (finer <= points) break;
     points = finer;
   }
-  const double cumulant = Cumulant(terms, direction, tilt, 2e5).At(tilt);
-  consider(Profile::FromCumulant(tilt, cumulant, infinite));
+  const double cells = std::max(2e5, 8 * static_cast<double>(terms.size()));
+  consider(Chernoff(Cumulant(terms, direction, tilt, cells), tilt, question, infinite));
   return best;
 }
 

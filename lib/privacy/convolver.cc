@@ -4,9 +4,54 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace optnoise::accounting {
+namespace {
+
+constexpr size_t kCorePoints = 128;
+
+// A lattice's weights as those of its heaviest run of points, plus `scale` times those of `rest`.
+struct CoreAndRest {
+  size_t first = 0;
+  size_t end = 0;
+  Lattice rest;
+  double scale = 1;  // A power of two, with which the rest's weights sum to at most 1.
+
+  explicit CoreAndRest(const Lattice& lattice) : rest(lattice) {
+    const std::vector<double>& p = lattice.p.weights;
+    double run = 0;
+    double heaviest = -1;
+    for (size_t j = 0; j < p.size(); ++j) {
+      run += p[j] - (j >= kCorePoints ? p[j - kCorePoints] : 0);
+      if (run < heaviest) continue;
+      heaviest = run;
+      end = j + 1;
+    }
+    first = end - std::min(end, kCorePoints);
+    double most = 1e-100;
+    for (std::vector<double>* weights : {&rest.p.weights, &rest.q.weights}) {
+      std::fill_n(weights->data() + first, end - first, 0.0);
+      most = std::max(most, std::accumulate(weights->begin(), weights->end(), 0.0));
+    }
+    scale = std::ldexp(1.0, std::ilogb(most) + 1);
+    for (std::vector<double>* weights : {&rest.p.weights, &rest.q.weights}) {
+      for (double& weight : *weights) weight /= scale;
+    }
+  }
+
+  // Adds the core of `own`, convolved with `other` times `factor`, to `sum`.
+  void AddCoreTimes(const std::vector<double>& own, const std::vector<double>& other, double factor,
+                    std::vector<double>& sum) const {
+    for (size_t i = first; i < end; ++i) {
+      const double weight = own[i] * factor;
+      for (size_t j = 0; j < other.size(); ++j) sum[i + j] += weight * other[j];
+    }
+  }
+};
+
+}  // namespace
 
 template <class Real>
 std::vector<std::complex<Real>> Fourier<Real>::Transform(
@@ -67,10 +112,27 @@ double Fourier<Real>::Convolve(const Lattice& a, const Lattice& b, Lattice& sum)
          static_cast<double>(std::bit_width(length)) * norms * std::sqrt(static_cast<double>(size));
 }
 
-Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
+// A rare sample leaves nearly all the weight on a few points, and the round-off that they spread
+// over the tail is multiplied by the count. Summed directly, they add only a relative error.
+double Convolver::ConvolveExtended(const Lattice& a, const Lattice& b, Lattice& sum) {
+  const CoreAndRest of_a(a);
+  const CoreAndRest of_b(b);
+  const double scale = of_a.scale * of_b.scale;
+  if (scale > 1.0 / 16) return long_fourier_.Convolve(a, b, sum);
+  const double round_off = long_fourier_.Convolve(of_a.rest, &a == &b ? of_a.rest : of_b.rest, sum);
+  for (const auto side : {&Lattice::p, &Lattice::q}) {
+    std::vector<double>& weights = (sum.*side).weights;
+    for (double& weight : weights) weight *= scale;
+    of_a.AddCoreTimes((a.*side).weights, (b.*side).weights, 1, weights);
+    of_b.AddCoreTimes((b.*side).weights, (of_a.rest.*side).weights, of_a.scale, weights);
+    (sum.*side).log_scale_error = 0x1p-52 * (kCorePoints + 2);
+  }
+  return round_off * scale + 0x1p-58;  // Enough for underflow, and for trimming to go on.
+}
+
+Lattice Convolver::Convolve(const Lattice& a, const Lattice& b, size_t points) {
   Lattice sum;
-  const double round_off =
-      extended_ ? long_fourier_.Convolve(a, b, sum) : fourier_.Convolve(a, b, sum);
+  const double round_off = extended_ ? ConvolveExtended(a, b, sum) : fourier_.Convolve(a, b, sum);
   sum.top = a.top + b.top;
   sum.step = a.step;
   sum.drift = a.drift + b.drift + 0x1p-52 * std::abs(sum.top);
@@ -83,29 +145,35 @@ Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
 
     result.tilt = first.tilt;
     result.log_scale = first.log_scale + second.log_scale;
-    result.log_scale_error =
+    result.log_scale_error +=
         first.log_scale_error + second.log_scale_error + 0x1p-52 * (1 + std::abs(result.log_scale));
     result.error = (first.error + second.error + first.error * second.error + round_off) * 1.000001;
   }
   Trim(sum, round_off / 8);
-  while (sum.size() > most_points_) Coarsen(sum);
+  while (sum.size() > points) Coarsen(sum);
   return sum;
 }
 
-Lattice Convolver::Compose(Lattice a, Lattice b) {
+Lattice Convolver::Compose(Lattice a, Lattice b, size_t points) {
   if (a.size() == 1) a.step = b.step;
   if (b.size() == 1) b.step = a.step;
   while (a.step != b.step) Coarsen(a.step < b.step ? a : b);
-  return Convolve(a, b);
+  return Convolve(a, b, points);
 }
 
-Lattice Convolver::Repeat(const Lattice& one, int64_t count) {
+Lattice Convolver::Repeat(const Lattice& one, int64_t count, size_t first_points) {
   Lattice power = one;
-  for (; count % 2 == 0; count /= 2) power = Convolve(power, power);
+  size_t doublings = 0;
+  const auto points = [&] { return std::max(first_points >> (doublings / 2), most_points_); };
+  const auto square = [&] {
+    ++doublings;
+    power = Convolve(power, power, points());
+  };
+  for (; count % 2 == 0; count /= 2) square();
   Lattice result = power;
   while ((count /= 2) > 0) {
-    power = Convolve(power, power);
-    if (count % 2 == 1) result = Compose(std::move(result), power);
+    square();
+    if (count % 2 == 1) result = Compose(std::move(result), power, points());
   }
   return result;
 }

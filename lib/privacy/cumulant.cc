@@ -84,7 +84,9 @@ double Cumulant::At(double tilt) const {
     }
     sum += part.count * value;
   }
-  return std::isinf(sum) ? sum : sum + std::copysign(kMomentMargin * sum, tilt);
+  // Below the order 1 the two parts of the sum cancel, and leave about the order's share of each.
+  const double margin = kMomentMargin / std::min(1 + tilt, 1.0);
+  return std::isinf(sum) ? sum : sum + std::copysign(margin * sum, tilt);
 }
 
 double Cumulant::Mean() const {

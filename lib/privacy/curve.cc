@@ -3,25 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "optnoise/lib/privacy/gaussian.h"
-#include "optnoise/lib/privacy/internal/numerics.h"
-
 namespace optnoise::accounting {
 
 TradeOff CurveOf(const Composition& composition, Neighbours neighbours,
                  const std::vector<double>& deltas) {
   constexpr int kCorners = 8192;
   std::vector<TradeOff::Promise> promises;
-  if (const double mu = composition.GaussianMu(); mu > 0) {
-    const double reach = mu * (mu / 2 + NormalTailInverse(std::log(deltas.back())));
-    for (int i = 0; i <= kCorners; ++i) {
-      const double epsilon = reach * i / kCorners;
-      const double delta = std::exp(GaussianLogDelta(mu, epsilon).upper) * (1 + 0x1p-49);
-      promises.push_back({epsilon, std::min(delta, 1.0)});
-    }
-    return *TradeOff::FromPromises(promises, neighbours);
-  }
-
   Composition share = composition;
   share.work /= static_cast<double>(deltas.size() + 1);
   std::vector<std::vector<Profile>> profiles;  // For each direction.

@@ -23,10 +23,19 @@ using accounting::NormalTailInverse;
 using accounting::Term;
 
 constexpr double kMomentCells = 1e6;
+constexpr size_t kMostTermsSweptTwice = 5000;
 
 bool HasInfiniteLoss(const Composition& all) {
   return std::any_of(all.terms.begin(), all.terms.end(),
                      [](const Term& term) { return term.pair.infinite > 0; });
+}
+
+// Squares of tiny losses underflow. Over all outcomes, counts and orders, that loses under 1e-280.
+double WithUnderflow(const Composition& all, double divergence) {
+  const bool reveals = std::any_of(all.terms.begin(), all.terms.end(), [](const Term& term) {
+    return term.pair.top > 0 || term.pair.mu > 0 || term.pair.infinite > 0;
+  });
+  return reveals ? divergence + 1e-280 : divergence;
 }
 
 // Gaussian terms have Rényi(a) <= a times this, sampled or not, and reach it as a grows.
@@ -96,15 +105,14 @@ double SummedMu(const Composition& all) {
     const double mu = top < 1e-3 ? 1.2533142 * top : 2 * NormalTailInverse(-LogAdd(0, top));
     squares = AddUp(squares, static_cast<double>(term.count) * mu * mu * (1 + 1e-9));
   }
-  return SqrtUp(squares);
+  return SqrtUp(WithUnderflow(all, squares));
 }
 
 // mu-GDP holds if z(false alarms) - z(power) <= mu for every test, where z inverts the normal tail.
 // The polygon shows it for powers down to Phi(-z0). Beyond, let s(p) = sqrt(-2 log p). Rényi(t + 1)
 // <= m^2 (t + 1) / 2 at t = s(power) / m gives s(false alarms) - s(power) <= m, and dz / ds is at
 // most s / z, which falls as z grows.
-double SweptMu(Composition all, double summed) {
-  all.work /= 4;
+double SweptMu(const Composition& all, double summed) {
   double best = summed;
   for (const double z0 : {7.0, 34.0}) {
     std::vector<double> deltas;
@@ -123,9 +131,20 @@ double SweptMu(Composition all, double summed) {
     const double s0 = std::sqrt(-2 * std::log(least_power));
     const double tail = std::sqrt(2 * RhoFrom(all, s0 / summed)) * s0 / z0 * (1 + 1e-9);
     best = std::min(best, std::max(body, tail));
-    if (tail <= body) break;
+    if (tail <= body || all.terms.size() > kMostTermsSweptTwice) break;
   }
   return best;
+}
+
+// Equal blocks of the releases add in squares.
+double MuOfBlocks(Composition all, int64_t blocks, double share_of_work) {
+  const double root = SqrtUp(static_cast<double>(blocks));
+  for (Term& term : all.terms) {
+    if (term.pair.mu > 0 && term.rate == 1) term.pair.mu = DivideUp(term.pair.mu, root);
+    term.count = (term.count + blocks - 1) / blocks;
+  }
+  all.work *= share_of_work;
+  return MultiplyUp(root, SweptMu(all, SummedMu(all)));
 }
 
 }  // namespace
@@ -137,14 +156,15 @@ absl::StatusOr<double> Accountant::Renyi(double order) const {
   if (!(order > 0)) return Invalid("the Rényi order must be above 0, not ", order);
   const Composition& all = *composition_;
   if (order >= 1 && HasInfiniteLoss(all)) return kInfinity;
-  if (all.GaussianMu() > 0) return MultiplyUp(GaussianRho(all), order);
+  if (all.GaussianMu() > 0) return WithUnderflow(all, MultiplyUp(GaussianRho(all), order));
   const double tilt = std::max(order, 1e-6) - 1;  // A higher order bounds a lower one.
   double worst = 0;
   for (const Direction direction : all.directions) {
     double value = HasInfiniteLoss(all) ? kInfinity : all.Top(direction);
     if (order < 1e15 && !all.terms.empty()) {
       const Cumulant cumulant(all.terms, direction, std::max(tilt, 0.0), kMomentCells);
-      value = std::min(value, tilt == 0 ? cumulant.Mean() : cumulant.At(tilt) / tilt);
+      value = std::min(value,
+                       WithUnderflow(all, tilt == 0 ? cumulant.Mean() : cumulant.At(tilt) / tilt));
     }
     worst = std::max(worst, value);
   }
@@ -153,7 +173,8 @@ absl::StatusOr<double> Accountant::Renyi(double order) const {
 
 double Accountant::ZcdpRho() const {
   const DefaultFloatingPoint environment;
-  return HasInfiniteLoss(*composition_) ? kInfinity : RhoFrom(*composition_, 0);
+  if (HasInfiniteLoss(*composition_)) return kInfinity;
+  return WithUnderflow(*composition_, RhoFrom(*composition_, 0));
 }
 
 absl::StatusOr<double> Accountant::TruncatedCdpRho(double omega) const {
@@ -165,24 +186,24 @@ absl::StatusOr<double> Accountant::TruncatedCdpRho(double omega) const {
   for (const Direction direction : composition_->directions) {
     rho = std::max(rho, GreatestRenyiRatio(*composition_, direction, 0, omega - 1));
   }
-  return std::min(rho, untruncated);
+  return std::min(WithUnderflow(*composition_, rho), untruncated);
 }
 
 double Accountant::GdpMu() const {
   const DefaultFloatingPoint environment;
-  if (HasInfiniteLoss(*composition_)) return kInfinity;
-  const double summed = SummedMu(*composition_);
-  if (summed == 0 || WithoutGaussians(*composition_).terms.empty()) return summed;
-  // Far from the diagonal, doubles cannot hold a curve. Equal blocks of the releases add in
-  // squares.
-  accounting::Composition block = *composition_;
-  const auto blocks = static_cast<int64_t>(std::min(std::ceil(summed * summed / 64), 1e15));
-  const double root = SqrtUp(static_cast<double>(blocks));
-  for (Term& term : block.terms) {
-    if (term.pair.mu > 0 && term.rate == 1) term.pair.mu = DivideUp(term.pair.mu, root);
-    term.count = (term.count + blocks - 1) / blocks;
-  }
-  return std::min(summed, root * SweptMu(block, SummedMu(block)) * (1 + 1e-15));
+  const Composition& all = *composition_;
+  if (HasInfiniteLoss(all)) return kInfinity;
+  double mu = SummedMu(all);
+  if (mu < 1e-11 || WithoutGaussians(all).terms.empty()) return mu;
+  // Past a mu of about 8, round-off starts to hide how far the curve is from perfect detection, and
+  // blocks of that size may do better than the whole.
+  const auto blocks = [&mu] {
+    return static_cast<int64_t>(std::min(std::ceil(mu * mu / 64), 1e15));
+  };
+  if (blocks() == 1) return std::min(mu, MuOfBlocks(all, 1, 0.25));
+  if (all.terms.size() > kMostTermsSweptTwice) return std::min(mu, MuOfBlocks(all, blocks(), 0.25));
+  mu = std::min(mu, MuOfBlocks(all, 1, 0.125));
+  return blocks() == 1 ? mu : std::min(mu, MuOfBlocks(all, blocks(), 0.125));
 }
 
 absl::StatusOr<CentralLimitEstimate> Accountant::EstimateCentralLimit() const {

@@ -32,7 +32,7 @@ class EventFields {
   bool Has(const std::string& key) const { return fields_.count(key) > 0; }
 
   double Number(const std::string& key, Rounding rounding = Rounding::kUp) {
-    return ToDouble(Exact(key, Take(key)), rounding);
+    return Rounded(key, Take(key), rounding);
   }
 
   double Reciprocal(const std::string& key) {
@@ -57,7 +57,7 @@ class EventFields {
     std::vector<double> values;
     const std::string text = Take(key);
     for (const absl::string_view item : absl::StrSplit(text, ';')) {
-      values.push_back(ToDouble(Exact(key, std::string(item)), Rounding::kNearest));
+      values.push_back(Rounded(key, std::string(item), Rounding::kNearest));
     }
     return values;
   }
@@ -82,6 +82,13 @@ class EventFields {
     if (!value.ok()) status_.Update(Invalid(key, " must be a number"));
     if (value.ok() && *value < 0) status_.Update(Invalid(key, " must not be negative"));
     return value.value_or(1);
+  }
+
+  double Rounded(const std::string& key, const std::string& text, Rounding rounding) {
+    const Rational exact = Exact(key, text);
+    const double value = ToDouble(exact, rounding);
+    if (value == 0 && exact != 0) status_.Update(Invalid(key, " is too small to tell from 0"));
+    return value;
   }
 
   std::map<std::string, std::string> fields_;

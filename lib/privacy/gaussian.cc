@@ -71,6 +71,14 @@ Bounds GaussianLogDelta(double mu, double epsilon) {
   return {value - error, std::min(value + error, 0.0)};
 }
 
+Bounds GaussianPower(double mu, double false_alarm) {
+  if (false_alarm == 0 || false_alarm == 1) return {false_alarm, false_alarm};
+  const double z = accounting::NormalTailInverse(std::log(false_alarm));
+  const double error = 0x1p-42 * (1 + std::abs(z) + std::abs(mu));
+  return {std::exp(accounting::LogNormalTail(z - mu + error)),
+          std::exp(accounting::LogNormalTail(z - mu - error))};
+}
+
 absl::StatusOr<double> GaussianMuFor(double epsilon, double delta) {
   const DefaultFloatingPoint environment;
   // Shares of a total may lie below the least epsilon of a request.

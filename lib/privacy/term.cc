@@ -97,7 +97,8 @@ double Term::Unsampled(double loss, Direction direction) const {
 double Term::InfiniteMass(Direction direction) const {
   if (rate == 1 || pair.infinite == 0) return pair.infinite;
   if (direction == Direction::kAdd) return 0;
-  return std::max(MultiplyUp(pair.infinite, rate), 1e-289);
+  const double mass = MultiplyUp(pair.infinite, rate);
+  return mass < kLeastSureMass ? std::nextafter(mass, kInfinity) : mass;
 }
 
 double Term::Top(Direction direction) const {

@@ -8,18 +8,33 @@
 
 #include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/lib/privacy/accountant.h"
+#include "optnoise/lib/privacy/gaussian.h"
+#include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
 
 constexpr double kLineMargin = 1 + 0x1p-49;  // Covers a few roundings of positive terms.
+constexpr double kPolygonTail = 1e-25;  // Above the power at which polygons end Gaussian tails.
+
+std::vector<TradeOff::Promise> GaussianPromises(double mu) {
+  constexpr int kCorners = 8192;
+  const double reach = mu * (mu / 2 + accounting::NormalTailInverse(std::log(1e-30)));
+  std::vector<TradeOff::Promise> promises;
+  for (int i = 0; i <= kCorners; ++i) {
+    const double epsilon = reach * i / kCorners;
+    const double delta = std::exp(GaussianLogDelta(mu, epsilon).upper) * kLineMargin;
+    promises.push_back({epsilon, std::min(delta, 1.0)});
+  }
+  return promises;
+}
 
 }  // namespace
 
 double TradeOff::Line::At(double false_alarm) const {
-  return false_alarm == 0 ? intercept
-                          : std::min((intercept + slope * false_alarm) * kLineMargin, 1.0);
+  return std::min(false_alarm == 0 ? intercept : (intercept + slope * false_alarm) * kLineMargin,
+                  1.0);
 }
 
 TradeOff::TradeOff(std::vector<Line> steep, Neighbours neighbours) : neighbours_(neighbours) {
@@ -56,6 +71,11 @@ TradeOff::TradeOff(std::vector<Line> steep, Neighbours neighbours) : neighbours_
   }
 }
 
+TradeOff::TradeOff(double mu, Neighbours neighbours)
+    : TradeOff(*FromPromises(GaussianPromises(mu), neighbours)) {
+  if (mu <= Guarantee::kMostStrength) mu_ = mu;  // Past that, the polygon promises nothing either.
+}
+
 absl::StatusOr<TradeOff> TradeOff::Of(const Guarantee& guarantee) {
   OPTNOISE_ASSIGN_OR_RETURN(const Accountant accountant, Accountant::Create({guarantee}));
   return accountant.Curve();
@@ -77,13 +97,18 @@ absl::StatusOr<TradeOff> TradeOff::FromPromises(const std::vector<Promise>& prom
 double TradeOff::Power(double false_alarm) const {
   const DefaultFloatingPoint environment;
   const double rate = false_alarm < 1 ? std::max(false_alarm, 0.0) : 1;
+  return mu_ > 0 ? GaussianPower(mu_, rate).upper : PolygonPower(rate);
+}
+
+double TradeOff::PolygonPower(double rate) const {
   const auto after = std::partition_point(lines_.begin(), lines_.end(),
                                           [&](const Line& line) { return line.start <= rate; });
-  return std::min(std::prev(after)->At(rate), 1.0);
+  return std::prev(after)->At(rate);
 }
 
 double TradeOff::FalseAlarm(double power) const {
   const DefaultFloatingPoint environment;
+  if (mu_ > 0) return power > 0 ? GaussianPower(-mu_, std::min(power, 1.0)).lower : 0;
   double rate = 0;
   for (const Line& line : lines_) {
     rate = std::max(rate, (std::min(power, 1.0) - line.intercept) / line.slope / kLineMargin);
@@ -109,6 +134,7 @@ std::vector<TradeOff::Corner> TradeOff::Corners() const {
 }
 
 Guarantee TradeOff::AsGuarantee() const {
+  if (mu_ > 0) return Guarantee::Gaussian(mu_).Under(neighbours_);
   std::vector<double> table;
   for (const Corner& corner : Corners())
     table.insert(table.end(), {corner.false_alarm, corner.power});
@@ -120,10 +146,16 @@ absl::StatusOr<TradeOff::Order> TradeOff::Compare(const TradeOff& other, double 
     return Invalid("curves for different neighbours (add/remove and replace) cannot be compared");
   }
   if (!(tolerance >= 0)) return Invalid("the tolerance must be at least 0");
-  // A polygon is under a concave curve if its corners are.
+  const DefaultFloatingPoint environment;
   const auto under = [tolerance](const TradeOff& low, const TradeOff& high) {
+    if (low.mu_ > 0 && high.mu_ > 0) return low.mu_ <= high.mu_ * (1 + tolerance);
+    const double tail = high.PolygonPower(0) > 0 ? kPolygonTail : 0;
+    // A polygon is under a concave curve if its corners are.
     return std::all_of(low.lines_.begin(), low.lines_.end(), [&](const Line& line) {
-      return low.Power(line.start) <= high.Power(line.start) + tolerance;
+      const double power = high.PolygonPower(line.start);
+      const double rounding = 0x1p-40 * power;
+      return low.PolygonPower(line.start) <=
+             power + tolerance * (power - line.start) + rounding + tail;
     });
   };
   if (under(*this, other)) return under(other, *this) ? Order::kEqual : Order::kMorePrivate;
@@ -150,6 +182,9 @@ absl::StatusOr<TradeOff> TradeOff::ForGroup(int64_t size) const {
   if (size < 1) return Invalid("a group has at least 1 person, not ", size);
   const DefaultFloatingPoint environment;
   if (size == 1) return *this;
+  if (mu_ > 0 && size <= Guarantee::kMostCount) {
+    return TradeOff(MultiplyUp(mu_, static_cast<double>(size)), neighbours_);
+  }
   OPTNOISE_ASSIGN_OR_RETURN(const TradeOff half, ForGroup(size / 2));
   return size % 2 == 0 ? half.After(half) : half.After(half).After(*this);
 }
@@ -162,7 +197,7 @@ double TradeOff::Divergence(const std::function<double(double)>& f) const {
     const double q = corners[i].false_alarm - corners[i - 1].false_alarm;
     sum += q * f(p / q) + p * f(q / p);
   }
-  if (corners[0].power < 1e-25) return sum;
+  if (corners[0].power < kPolygonTail) return sum;
   // Outcomes of one side only count with the limit of f(1 / t) + f(t) / t.
   const auto one_sided = [&f](double t) { return f(1 / t) + f(t) / t; };
   const double limit = one_sided(1e150);

@@ -5,8 +5,9 @@
 //   absl::StatusOr<TradeOff> family = curve->ForGroup(4);
 //   family->Power(0.05);
 //
-// It is a symmetric polygon that never understates the power. To sample it, compose it or convert
-// it to another measure, hand AsGuarantee() to an Accountant.
+// It is a symmetric polygon that never understates the power. A Gaussian curve also keeps its mu,
+// and stays exact. To sample a curve, compose it or convert it to another measure, hand
+// AsGuarantee() to an Accountant.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -41,7 +42,9 @@ class TradeOff {
   double Power(double false_alarm) const;
   double FalseAlarm(double power) const;  // The least at which that power can be had.
 
-  // The Blackwell order: more private means no more power at any rate, give or take `tolerance`.
+  // The Blackwell order: more private means no more power at any rate. The `tolerance` is relative
+  // to the attacker's advantage, power - false_alarm, at that rate. Between two curves that both
+  // have power at rate 0, which is how a polygon ends a Gaussian tail, 1e-25 is also let pass.
   absl::StatusOr<Order> Compare(const TradeOff& other, double tolerance = 1e-4) const;
   // For data sets that differ in up to `size` people (the paper's Theorem 2.14).
   absl::StatusOr<TradeOff> ForGroup(int64_t size) const;
@@ -55,6 +58,8 @@ class TradeOff {
   Neighbours neighbours() const { return neighbours_; }
 
  private:
+  friend class Accountant;
+
   // power <= intercept + slope false_alarm at every rate. It is the lowest line from `start` on.
   struct Line {
     double intercept;
@@ -63,10 +68,13 @@ class TradeOff {
     double At(double false_alarm) const;
   };
   TradeOff(std::vector<Line> steep, Neighbours neighbours);
+  TradeOff(double mu, Neighbours neighbours);
+  double PolygonPower(double rate) const;
   TradeOff After(const TradeOff& inner) const;
 
   std::vector<Line> lines_;  // The steep half, then its mirror image.
   Neighbours neighbours_;
+  double mu_ = 0;  // If positive, the curve is that of mu-GDP, and the lines only enclose it.
 };
 
 }  // namespace optnoise

@@ -33,6 +33,9 @@ double LogUpperShare(double above, double width);
 double LogLowerShare(double above, double width);
 
 struct Term {
+  // A sampled mass below this may have underflowed, so it serves only as an upper bound.
+  static constexpr double kLeastSureMass = 1e-289;
+
   LossDistribution pair;
   double rate = 1;
   int64_t count = 1;

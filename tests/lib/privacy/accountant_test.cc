@@ -188,6 +188,39 @@ TEST(Accountant, SamplesOfFixedSizeFollowThePapersCurve) {
             Must(Account(event).Epsilon(1e-5)).upper);
 }
 
+TEST(Accountant, KeepsTheAtomOfASampleOnAPoint) {
+  // At epsilon 50 a sampled person is as good as exposed.
+  const char* event = "dp:epsilon=50,delta=0.01,sample=0.001,count=2";
+  ExpectBrackets(Must(Account(event, Neighbours::kReplace).Delta(0)), 0.001999, 1e-6);
+  const Bounds delta = Must(
+      Account("geometric:epsilon=12,steps=3,sample=0.001,count=2", Neighbours::kReplace).Delta(0));
+  EXPECT_LE(delta.upper, delta.lower * 1.001);
+}
+
+TEST(Accountant, StaysTightForRareSamples) {
+  const Bounds epsilon = Must(Account("gaussian:sigma=1,sample=1e-4,count=10000").Epsilon(1e-12));
+  EXPECT_LE(epsilon.lower, epsilon.upper);
+  EXPECT_LE(epsilon.upper, epsilon.lower * 1.001);
+}
+
+TEST(Accountant, TradesPointsForPrecision) {
+  const Guarantee event = Guarantee::Gaussian(1.25).Sampled(1e-5).Repeated(131071);
+  const Bounds epsilon = Must(Must(Accountant::Create({event}, 1e-3)).Epsilon(1e-12));
+  EXPECT_LE(epsilon.lower, epsilon.upper);
+  EXPECT_LE(epsilon.upper, epsilon.lower * 1.1);
+}
+
+TEST(Accountant, BracketsMassesThatUnderflow) {
+  const Bounds epsilon = Must(Account("dp:epsilon=1,delta=1e-300,sample=0.5").Epsilon(1e-295));
+  const double truth = std::log((1 + std::exp(1)) / 2);
+  EXPECT_LE(epsilon.lower, truth);
+  EXPECT_GE(epsilon.upper, truth);
+  EXPECT_LT(epsilon.upper, 0.7);
+  const Bounds delta = Must(Account("dp:epsilon=1,delta=1e-300,sample=1e-50").Delta(1));
+  EXPECT_EQ(delta.lower, 0);
+  EXPECT_GT(delta.upper, 0);
+}
+
 TEST(Accountant, ReleasesMayShareASample) {
   const Outcomes one = SubsetOutcomes(0.5, 2, 1);
   const Outcomes batch = (one * one * one).Sampled(0.25);
@@ -224,6 +257,17 @@ TEST(Accountant, TakesHugeCounts) {
   EXPECT_LT(rough.upper, 22);
 }
 
+TEST(Accountant, BoundsEventsTooManyToConvolve) {
+  std::vector<Guarantee> events(4000);
+  for (size_t i = 0; i < events.size(); ++i) {
+    events[i] = Guarantee::Gaussian(1 - 1e-9 * static_cast<double>(i)).Sampled(0.001);
+  }
+  const double upper = Must(Must(Accountant::Create(events, 0.05)).Epsilon(1e-6)).upper;
+  const Bounds truth = Must(Account("gaussian:sigma=1,sample=0.001,count=4000").Epsilon(1e-6));
+  EXPECT_GT(upper, truth.lower);
+  EXPECT_LT(upper, 5 * truth.upper);
+}
+
 TEST(Accountant, IgnoresTheHostsRoundingMode) {
   const Accountant total = Account("laplace:scale=10,count=100");
   const double expected = Must(total.Epsilon(1e-6)).upper;
@@ -245,6 +289,8 @@ TEST(Accountant, RefusesBadInput) {
   EXPECT_TRUE(FailsWith(Guarantee::Parse("gaussian:sgima=1"), "sgima"));
   EXPECT_TRUE(FailsWith(Guarantee::Parse("gdp:mu=1,count=2.5"), "whole"));
   EXPECT_TRUE(FailsWith(Guarantee::Parse("gdp:mu=1,mu=2"), "twice"));
+  EXPECT_TRUE(FailsWith(Guarantee::Parse("dp:epsilon=1,delta=1e-400"), "delta is too small"));
+  EXPECT_TRUE(FailsWith(Guarantee::Parse("staircase:epsilon=1000,gamma=1e-400"), "gamma is too"));
 }
 
 TEST(Guarantee, ReadsWhatItWrites) {

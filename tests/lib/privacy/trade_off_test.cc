@@ -49,6 +49,36 @@ TEST(TradeOff, ComparesInTheBlackwellOrder) {
   EXPECT_TRUE(FailsWith(generic.Compare(CurveFor(Guarantee::Response(1, 2))), "neighbours"));
 }
 
+TEST(TradeOff, ComparesSmallDifferences) {
+  using Order = TradeOff::Order;
+  const auto order = [](const Guarantee& a, const Guarantee& b) {
+    return Must(CurveFor(a).Compare(CurveFor(b)));
+  };
+  EXPECT_EQ(order(Guarantee::Dp(1, 1e-5), Guarantee::Dp(1)), Order::kLessPrivate);
+  EXPECT_EQ(order(Guarantee::Dp(1, 1e-12), Guarantee::Dp(1, 2e-12)), Order::kMorePrivate);
+  EXPECT_EQ(order(Guarantee::Dp(1, 5e-5), Guarantee::Dp(2)), Order::kIncomparable);
+  EXPECT_EQ(order(Guarantee::Dp(1e-5), Guarantee::Dp(2e-5)), Order::kMorePrivate);
+  EXPECT_EQ(order(Guarantee::Dp(1), Guarantee::Dp(1 + 1e-6)), Order::kEqual);
+  EXPECT_EQ(order(Guarantee::Gaussian(1e-6), Guarantee::Gaussian(2e-6)), Order::kMorePrivate);
+  EXPECT_EQ(order(Guarantee::Gaussian(1).Sampled(0.1), Guarantee::Gaussian(1)),
+            Order::kMorePrivate);
+}
+
+TEST(TradeOff, AGaussianCurveKeepsItsMu) {
+  const TradeOff curve = CurveFor(Guarantee::Gaussian(1).Under(Neighbours::kReplace));
+  const Accountant again = Alone(curve.AsGuarantee());
+  EXPECT_EQ(again.neighbours(), Neighbours::kReplace);
+  ExpectJustAbove(Must(again.Renyi(4)), 2, 1e-12);
+  ExpectJustAbove(again.GdpMu(), 1, 1e-12);
+  EXPECT_EQ(Must(curve.ForGroup(10)).AsGuarantee(),
+            Guarantee::Gaussian(10).Under(Neighbours::kReplace));
+  EXPECT_EQ(curve.Power(0), 0);
+  for (const double rate : {1e-200, 0.05, 0.9}) {
+    ExpectJustAbove(rate, curve.FalseAlarm(curve.Power(rate) * (1 - 1e-9)), 1e-7);
+  }
+  EXPECT_TRUE(Must(curve.ForGroup(int64_t{1} << 62)).AsGuarantee().Check().ok());
+}
+
 TEST(TradeOff, AnyCurveCanBeSampledAndComposed) {
   const Guarantee laplace = Guarantee::Laplace(1);
   const auto epsilon = [](const Guarantee& event) {
@@ -107,6 +137,31 @@ TEST(Divergences, TheGdpMuIsTheLeast) {
   };
   EXPECT_EQ(order(total.GdpMu()), TradeOff::Order::kMorePrivate);
   EXPECT_EQ(order(total.GdpMu() * 0.999), TradeOff::Order::kIncomparable);
+}
+
+TEST(Divergences, TheGdpMuIsTightForStrongEvents) {
+  EXPECT_NEAR(Alone(Guarantee::Dp(1).Repeated(50)).GdpMu(), 6.9667, 1e-3);
+  // The one corner has a power of 0.001, at a rate of e^-50.
+  const double mu = Alone(Guarantee::Dp(50).Sampled(0.001)).GdpMu();
+  EXPECT_GE(Must(Alone(Guarantee::Gaussian(mu)).Power(std::exp(-50))).upper, 0.001);
+  EXPECT_LT(Must(Alone(Guarantee::Gaussian(mu * 0.999)).Power(std::exp(-50))).upper, 0.001);
+}
+
+TEST(Divergences, StayAboveTheTruthAtExtremes) {
+  // Randomized response has Rényi(a) = a KL (1 + O(a epsilon^2)).
+  const double order = 1e-6;
+  const double kl = 0.0011 * std::tanh(0.0011 / 2);
+  ExpectJustAbove(Must(Alone(Guarantee::Dp(0.0011)).Renyi(order)), order * kl, 2e-3);
+  for (const Guarantee& faint :
+       {Guarantee::Laplace(1e-200), Guarantee::Gaussian(1e-140).Sampled(1e-90)}) {
+    const Accountant total = Alone(faint);
+    for (const double measure : {total.Kl(), Must(total.Renyi(2)), total.ZcdpRho(),
+                                 Must(total.TruncatedCdpRho(2)), total.GdpMu()}) {
+      EXPECT_GT(measure, 1e-300);
+      EXPECT_LT(measure, 1e-100);
+    }
+  }
+  EXPECT_EQ(Alone(Guarantee::Laplace(0)).Kl(), 0);
 }
 
 // Proposition B.7 of Dong, Roth and Su.

@@ -1,5 +1,7 @@
 """optnoise account."""
 
+import math
+
 import pytest
 
 
@@ -36,14 +38,32 @@ def test_an_events_own_delta_is_enough(optnoise):
     assert optnoise.json("account", "dp:epsilon=1,delta=1e-6", "--delta", "1e-6")["epsilon"] == 1
 
 
+@pytest.mark.parametrize(
+    ("event", "epsilon"),
+    [
+        ("dp:epsilon=1,delta=1e-5,sample=0.1", math.log1p(0.1 * math.expm1(1))),
+        ("dp:epsilon=1,delta=1e-7,count=10", 10),
+    ],
+)
+def test_a_delta_that_is_enough_in_decimals_is_enough(optnoise, event, epsilon):
+    found = optnoise.json("account", event, "--delta", "1e-6")
+    assert found["epsilon"] == pytest.approx(epsilon, rel=1e-9)
+    assert 1e-6 <= found["at_delta"] <= 1e-6 * (1 + 1e-14)
+    assert optnoise.json("account", event, "--delta", "0.99999e-6")["epsilon"] == "inf"
+
+
+def test_readable_bounds_are_rounded_outward(optnoise):
+    words = optnoise("account", "gdp:mu=1").stdout.split()
+    assert words[words.index("epsilon") + 1] == "4.886554118"  # The truth is 4.88655411746.
+    assert words[words.index("epsilon_lower") + 1] == "4.886554117"
+
+
 def test_reads_a_file_as_people_save_it(optnoise):
     lines = "\ufeff# March\r\n\r\n Laplace: Scale = 10, count=60 # daily\r\n"
     lines += '"laplace:scale=10,count=39"'
     optnoise.write("events.txt", lines)
     found = optnoise.json("account", "laplace:scale=10", "--events", "events.txt")
     assert found == optnoise.json("account", "laplace:scale=10,count=100")
-    lines = "\ufeff# March\r\n\r\n Laplace: Scale = 10, count=60 # daily\r\n"
-    lines += '"laplace:scale=10,count=39"'
 
 
 def test_neighbours_are_never_mixed(optnoise):

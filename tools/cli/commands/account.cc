@@ -1,4 +1,5 @@
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
@@ -57,7 +58,11 @@ absl::StatusOr<Accountant> ReadEvents(const Arguments& arguments) {
         "a response event is for neighbours that replace one person's data: give "
         "--neighbours replace if every event holds for those");
   }
-  return Accountant::Create(events);
+  // Several questions share the time: twice the tolerance is half the work for each.
+  int questions = arguments.Has("--divergences") ? 2 : 0;
+  for (const char* option : {"--delta", "--epsilon"}) questions += arguments.Has(option) ? 1 : 0;
+  if (arguments.Has("--false-alarm") || !arguments.Has("--json")) ++questions;
+  return Accountant::Create(events, Accountant::kDefaultTolerance * (questions > 2 ? 2 : 1));
 }
 
 // Rounded up, and never to 100% unless it is.
@@ -83,13 +88,56 @@ std::string RiskSentence(double false_alarm, double power, Neighbours neighbours
                 " of the time.\n");
 }
 
+// Readable reports show 10 digits, which must not move a bound to the wrong side of the truth.
+double Shown(double bound, Rounding rounding, const Arguments& arguments) {
+  if (arguments.Has("--json") || !std::isfinite(bound)) return bound;
+  const std::string text = absl::StrFormat("%.9e", bound);
+  double nearest = 0;
+  int exponent = 0;
+  if (!absl::SimpleAtod(text, &nearest) ||
+      !absl::SimpleAtoi(text.substr(text.find('e') + 1), &exponent)) {
+    return bound;
+  }
+  const double unit = std::pow(10, exponent - 9);
+  if (rounding == Rounding::kUp) return nearest < bound ? nearest + unit : nearest;
+  return nearest > bound ? nearest - unit : nearest;
+}
+
+void AddUpper(const std::string& key, double upper, const Arguments& arguments, Report& report) {
+  report.Set(key, Shown(upper, Rounding::kUp, arguments));
+}
+
+void AddBounds(const std::string& key, Bounds bounds, const Arguments& arguments, Report& report) {
+  AddUpper(key, bounds.upper, arguments, report);
+  report.Set(key + "_lower", Shown(bounds.lower, Rounding::kDown, arguments));
+}
+
+// A delta that equals the events' own total in decimals can fall just short of it in doubles: the
+// two deltas, the rate and two products are rounded by 2^-52 at most, and so is each sum. Where
+// only that makes epsilon infinite, the report is for the total, and says so in `at_delta`.
+absl::Status AddEpsilon(const Accountant& total, double delta, const Arguments& arguments,
+                        Report& report) {
+  constexpr double kDecimalAllowance = 1e-14;  // Those five roundings, and forty sums.
+  OPTNOISE_ASSIGN_OR_RETURN(Bounds epsilon, total.Epsilon(delta));
+  if (std::isinf(epsilon.upper) && std::isfinite(epsilon.lower) && delta > 0) {
+    OPTNOISE_ASSIGN_OR_RETURN(const Bounds own, total.Delta(kInfinity));
+    if (own.upper > delta && own.upper <= delta * (1 + kDecimalAllowance)) {
+      delta = own.upper;
+      OPTNOISE_ASSIGN_OR_RETURN(epsilon, total.Epsilon(delta));
+    }
+  }
+  report.Set("at_delta", delta);
+  AddBounds("epsilon", epsilon, arguments, report);
+  return absl::OkStatus();
+}
+
 absl::Status AddEpsilonAndDelta(const Accountant& total, const Arguments& arguments,
                                 Report& report) {
   if (arguments.Has("--epsilon")) {
     OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, arguments.Number("--epsilon", Rounding::kDown));
     OPTNOISE_ASSIGN_OR_RETURN(const Bounds delta, total.Delta(epsilon));
     report.Set("at_epsilon", *arguments.Number("--epsilon", Rounding::kNearest));
-    report.Set("delta", delta.upper).Set("delta_lower", delta.lower);
+    AddBounds("delta", delta, arguments, report);
   }
   const bool asked_nothing = !arguments.Has("--epsilon") && !arguments.Has("--false-alarm") &&
                              !arguments.Has("--renyi") && !arguments.Has("--divergences");
@@ -97,8 +145,7 @@ absl::Status AddEpsilonAndDelta(const Accountant& total, const Arguments& argume
     // The nearest double, as for an event's delta, so that equal texts are equal.
     OPTNOISE_ASSIGN_OR_RETURN(const double delta,
                               arguments.Number("--delta", Rounding::kNearest, kUsualDelta));
-    OPTNOISE_ASSIGN_OR_RETURN(const Bounds epsilon, total.Epsilon(delta));
-    report.Set("at_delta", delta).Set("epsilon", epsilon.upper).Set("epsilon_lower", epsilon.lower);
+    return AddEpsilon(total, delta, arguments, report);
   }
   return absl::OkStatus();
 }
@@ -110,11 +157,14 @@ absl::Status AddDivergences(const Accountant& total, const Arguments& arguments,
       OPTNOISE_ASSIGN_OR_RETURN(order, arguments.Number("--renyi", Rounding::kUp));
     }
     OPTNOISE_ASSIGN_OR_RETURN(const double renyi, total.Renyi(order));
-    report.Set("renyi_order", order).Set("renyi", renyi);
+    report.Set("renyi_order", order);
+    AddUpper("renyi", renyi, arguments, report);
   }
   if (arguments.Has("--divergences")) {
-    report.Set("total_variation", total.TotalVariation()).Set("kl", total.Kl());
-    report.Set("gdp_mu", total.GdpMu()).Set("zcdp_rho", total.ZcdpRho());
+    AddUpper("total_variation", total.TotalVariation(), arguments, report);
+    AddUpper("kl", total.Kl(), arguments, report);
+    AddUpper("gdp_mu", total.GdpMu(), arguments, report);
+    AddUpper("zcdp_rho", total.ZcdpRho(), arguments, report);
   }
   return absl::OkStatus();
 }
@@ -131,7 +181,8 @@ absl::Status RunAccount(const Arguments& arguments) {
     OPTNOISE_ASSIGN_OR_RETURN(
         const double rate, arguments.Number("--false-alarm", Rounding::kNearest, kUsualFalseAlarm));
     OPTNOISE_ASSIGN_OR_RETURN(const Bounds power, total.Power(rate));
-    report.Set("false_alarm", rate).Set("attacker_power", power.upper);
+    report.Set("false_alarm", rate);
+    AddUpper("attacker_power", power.upper, arguments, report);
     if (readable) output.Write(RiskSentence(rate, power.upper, total.neighbours()) + "\n");
   }
   return PrintReport(report, arguments, output);
