@@ -1,0 +1,112 @@
+#include "optnoise/lib/privacy/internal/survey.h"
+
+#include <algorithm>
+#include <boost/math/tools/minima.hpp>
+#include <cmath>
+#include <utility>
+
+#include "optnoise/lib/privacy/internal/convolver.h"
+#include "optnoise/lib/privacy/internal/numerics.h"
+
+namespace optnoise::accounting {
+
+Survey::Survey(const std::vector<Term>& terms, Direction direction, double tail)
+    : terms_(terms), direction_(direction) {
+  const int cells = std::clamp(20'000 / static_cast<int>(terms.size()), 8, 256);
+  for (const Term& term : terms) {
+    const double each_tail = std::max(tail / static_cast<double>(term.count), 1e-305);
+    const Bounds range = term.Range(each_tail, direction);
+    Sketch sketch = {{}, kInfinity, term.Sampled(range.upper, direction)};
+    if (term.pair.mu == 0) sketch.top = term.Top(direction);
+    double heaviest = std::log(0.25);
+    for (const Cell& cell : term.EvenCells(range, cells, direction)) {
+      const bool below_top = sketch.top - cell.loss > 1e-9 * std::abs(sketch.top);
+      if (term.rate < 1 && cell.low == cell.high && below_top && cell.log_p > heaviest) {
+        heaviest = cell.log_p;
+        sketch.anchor_depth = sketch.top - cell.loss;
+      }
+      if (term.pair.mu > 0 && cell.loss > sketch.top) continue;
+      sketch.atoms.push_back({cell.loss, cell.log_p});
+      sketch.bottom = std::min(sketch.bottom, term.pair.mu > 0 ? cell.high : cell.low);
+    }
+    extent_ = std::max({extent_, std::abs(sketch.top), std::abs(sketch.bottom)});
+    sketches_.push_back(std::move(sketch));
+  }
+}
+
+double Survey::Tilt(Question question) const {
+  const double log_given = std::log(question.given);
+  const auto bound = [&](double log_tilt) {
+    const double tilt = std::exp(log_tilt);
+    double sum = 0;
+    for (size_t i = 0; i < terms_.size(); ++i) {
+      sum += static_cast<double>(terms_[i].count) * sketches_[i].CumulantAt(tilt);
+    }
+    if (question.kind == Question::Kind::kPower) return (tilt * log_given + sum) / (tilt + 1);
+    sum += LogHockeyStickPeak(tilt);
+    return question.kind == Question::Kind::kDelta ? sum - tilt * question.given
+                                                   : (sum - log_given) / tilt;
+  };
+  const double most = std::log(1e8 / extent_);
+  std::uintmax_t rounds = 40;
+  // Measured from the end of the range, since the solver's tolerance is relative.
+  return std::exp(
+      most + boost::math::tools::brent_find_minima([&](double x) { return bound(most + x); },
+                                                   std::min(-35 - most, -35.0), 0.0, 10, rounds)
+                 .first);
+}
+
+Lattice Survey::Compose(double tilt, size_t points, bool extended) const {
+  // Steps are this unit times powers of two, so the heaviest term's atoms fall on points.
+  double unit = 1;
+  double heaviest = 1e-200;
+  for (size_t i = 0; i < terms_.size(); ++i) {
+    const Term& term = terms_[i];
+    const double span = term.rate < 1 ? sketches_[i].anchor_depth : term.pair.top;
+    const double weight = static_cast<double>(term.count) * term.rate * span * span;
+    if (weight <= heaviest) continue;
+    heaviest = weight;
+    unit = span;
+  }
+  Convolver convolver(points, extended);
+  std::vector<Lattice> pending;  // Merged like the digits of a binary counter.
+  for (size_t i = 0; i < terms_.size(); ++i) {
+    const size_t first_points =
+        extended && StartsFiner(terms_[i]) ? std::min(kFinerStart * points, kMostPoints) : points;
+    pending.push_back(convolver.Repeat(OneRelease(i, tilt, unit, first_points, extended),
+                                       terms_[i].count, first_points));
+    const bool last = i + 1 == terms_.size();
+    for (size_t carry = i; pending.size() > 1 && (last || carry % 2 == 1); carry /= 2) {
+      Lattice newest = std::move(pending.back());
+      pending.pop_back();
+      pending.back() = convolver.Compose(std::move(pending.back()), std::move(newest));
+    }
+  }
+  return std::move(pending.back());
+}
+
+double Survey::Sketch::CumulantAt(double tilt) const {
+  double most = -kInfinity;
+  for (const auto& [loss, log_mass] : atoms) most = std::max(most, log_mass + tilt * loss);
+  double sum = 0;
+  for (const auto& [loss, log_mass] : atoms) sum += std::exp(log_mass + tilt * loss - most);
+  return most + std::log(sum);
+}
+
+Lattice Survey::OneRelease(size_t index, double tilt, double unit, size_t points,
+                           bool extended) const {
+  const Sketch& sketch = sketches_[index];
+  // Below this, both tilted masses are under e^-46 of their totals.
+  const double faint = sketch.CumulantAt(tilt) - 46;
+  const double bottom = std::max(sketch.bottom, std::min(faint / tilt, faint / (tilt + 1)));
+  const double window = std::max(sketch.top - bottom, 0.0);
+  const double least_step =
+      std::max({window / static_cast<double>(points - 2), 0x1p-40 * std::abs(sketch.top), 1e-200});
+  const double step = unit * std::exp2(std::ceil(std::log2(least_step / unit)));
+  const double lift =
+      std::max(std::ceil(sketch.anchor_depth / step) * step - sketch.anchor_depth, 0.0);
+  const auto size = static_cast<size_t>(std::ceil((window + lift) / step)) + 1;
+  return Discretise(terms_[index], direction_, tilt, sketch.top + lift, step, size, extended);
+}
+
+}  // namespace optnoise::accounting
