@@ -81,7 +81,7 @@ void AddTargets() {
 }
 
 void AddJointFamilies() {
-  for (const int64_t dimension : {2, 3, 10, 100, 1000, 20000}) {
+  for (const int64_t dimension : {2, 3, 5, 10, 100, 1000, 20000}) {
     for (const auto& [body, sensitivity] : {std::pair{"cube", Sensitivity::Values(dimension, 1)},
                                             {"l1", Sensitivity::L1(1)},
                                             {"l2", Sensitivity::L2(1)}}) {
@@ -114,6 +114,7 @@ void AddLosses() {
     AddMaking<int64_t>(Concat("best/", name, "/integer"), "best", hard);
     hard.sensitivity = Sensitivity::Values(2, 1);
     hard.dimension = 4;
+    hard.delta = 0;  // With one, this would time the search for shaped noise.
     AddMaking<double>(Concat("best/", name, "/joint"), "best", hard);
     AddMaking<int64_t>(Concat("best/", name, "/joint-integer"), "best", hard);
   }

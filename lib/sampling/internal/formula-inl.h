@@ -27,11 +27,21 @@ HWY_INLINE void Transpose(const FilterBatch& batch, double* values) {
     for (size_t i = 0; i < kGroup * outputs; i += kLanes) {
       hn::StoreU(hn::LoadU(tag, values + i), tag, batch.scratch + i);
     }
-    for (size_t draw = 0; outputs == 2 && draw < kGroup; draw += kLanes) {
-      hn::StoreInterleaved2(hn::LoadU(tag, batch.scratch + draw),
-                            hn::LoadU(tag, batch.scratch + kGroup + draw), tag, values + 2 * draw);
+    for (size_t draw = 0; outputs <= 4 && draw < kGroup; draw += kLanes) {
+      const Vector first = hn::LoadU(tag, batch.scratch + draw);
+      const Vector second = hn::LoadU(tag, batch.scratch + kGroup + draw);
+      const Vector last = hn::LoadU(tag, batch.scratch + (outputs - 1) * kGroup + draw);
+      double* row = values + outputs * draw;
+      if (outputs == 2) {
+        hn::StoreInterleaved2(first, second, tag, row);
+      } else if (outputs == 3) {
+        hn::StoreInterleaved3(first, second, last, tag, row);
+      } else {
+        const Vector third = hn::LoadU(tag, batch.scratch + 2 * kGroup + draw);
+        hn::StoreInterleaved4(first, second, third, last, tag, row);
+      }
     }
-    for (size_t output = 0; outputs > 2 && output < outputs; ++output) {
+    for (size_t output = 0; outputs > 4 && output < outputs; ++output) {
       HWY_UNROLL(8)
       for (size_t draw = 0; draw < kGroup; ++draw) {
         values[draw * outputs + output] = batch.scratch[output * kGroup + draw];
