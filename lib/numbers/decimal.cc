@@ -56,17 +56,25 @@ absl::StatusOr<DecimalParts> SplitDecimal(std::string_view text) {
   return parts;
 }
 
-Rational PowerOfTen(int exponent) {
-  const BigInt power = pow(BigInt(10), static_cast<unsigned>(std::abs(exponent)));
-  return exponent < 0 ? Rational(BigInt(1), power) : Rational(power);
-}
+BigInt PowerOfTen(int exponent) { return pow(BigInt(10), static_cast<unsigned>(exponent)); }
 
-Rational ToRational(const DecimalParts& parts) {
+Fraction ToFraction(const DecimalParts& parts) {
+  constexpr size_t kDigitsInAWord = 19;
   BigInt digits;
   for (const std::string_view run : {parts.whole, parts.fraction}) {
-    for (const char digit : run) digits = digits * 10 + (digit - '0');
+    for (size_t at = 0; at < run.size(); at += kDigitsInAWord) {
+      uint64_t word = 0;
+      uint64_t scale = 1;
+      for (const char digit : run.substr(at, kDigitsInAWord)) {
+        word = word * 10 + (digit - '0');
+        scale *= 10;
+      }
+      digits = digits * scale + word;
+    }
   }
-  return Rational(parts.negative ? -digits : digits) * PowerOfTen(parts.exponent);
+  if (parts.negative) digits = -digits;
+  if (parts.exponent < 0) return {digits, PowerOfTen(-parts.exponent)};
+  return {digits * PowerOfTen(parts.exponent), 1};
 }
 
 }  // namespace optnoise

@@ -10,7 +10,7 @@
 namespace optnoise {
 namespace {
 
-constexpr int kShortDigits = 18;    // Always fit an int64_t.
+constexpr int kShortDigits = 19;    // Always fit a uint64_t.
 constexpr int kShortDecimals = 22;  // 10^22 is the last power of ten that a double holds.
 constexpr auto kPowersOfTen = [] {
   std::array<double, kShortDecimals + 1> powers{1};
@@ -21,17 +21,20 @@ constexpr auto kPowersOfTen = [] {
 }  // namespace
 
 ExactValue::ExactValue(const Rational& value)
-    : high_(ToDouble(value, Rounding::kNearest)),
-      low_(std::isinf(high_) ? 0
-                             : ToDouble(value - optnoise::ToRational(high_), Rounding::kNearest)),
-      long_form_(std::make_shared<const Rational>(value)) {}
+    : ExactValue(std::make_shared<const Fraction>(Fraction::Of(value))) {}
+
+ExactValue::ExactValue(std::shared_ptr<const Fraction> value)
+    : high_(value->ToDouble(Rounding::kNearest)),
+      low_(std::isinf(high_) ? 0 : (*value - Fraction::Of(high_)).ToDouble(Rounding::kNearest)),
+      long_form_(std::move(value)) {}
 
 // digits = head + rest exactly, and a double holds the remainder of head / power in any rounding
 // mode. So low has just two roundings.
-ExactValue::ExactValue(int64_t digits, int decimals) : digits_(digits), decimals_(decimals) {
+ExactValue::ExactValue(uint64_t digits, int decimals, bool negative)
+    : digits_(digits), decimals_(decimals) {
   const auto head = static_cast<double>(digits);
-  const auto rest = static_cast<double>(digits - static_cast<int64_t>(head));
-  const double power = kPowersOfTen[decimals];
+  const auto rest = static_cast<double>(static_cast<int64_t>(digits - static_cast<uint64_t>(head)));
+  const double power = negative ? -kPowersOfTen[decimals] : kPowersOfTen[decimals];
   high_ = head / power;
   low_ = (std::fma(-high_, power, head) + rest) / power;
 }
@@ -49,30 +52,33 @@ absl::StatusOr<ExactValue> ExactValue::FromDecimal(std::string_view text) {
   int decimals = -parts.exponent;
   for (; decimals < 0 && significant < kShortDigits; ++decimals) append('0');
   if (significant <= kShortDigits && decimals >= 0 && decimals <= kShortDecimals) {
-    const auto size = static_cast<int64_t>(digits);
-    return ExactValue(parts.negative ? -size : size, decimals);
+    return ExactValue(digits, decimals, parts.negative);
   }
-  ExactValue value(optnoise::ToRational(parts));
+  ExactValue value(std::make_shared<const Fraction>(ToFraction(parts)));
   if (std::isinf(value.high())) return Invalid("too large for a double");
   return value;
 }
 
 Rational ExactValue::ToRational() const {
-  return long_form_ ? *long_form_ : Rational(digits_) * PowerOfTen(-decimals_);
+  if (long_form_) return long_form_->Reduced();
+  return {high_ < 0 ? -BigInt(digits_) : BigInt(digits_), PowerOfTen(decimals_)};
 }
 
 std::optional<int64_t> ExactValue::ToInteger() const {
+  using Limits = std::numeric_limits<int64_t>;
   if (long_form_) {
-    using Limits = std::numeric_limits<int64_t>;
-    const BigInt top = numerator(*long_form_);
-    if (denominator(*long_form_) != 1 || top < Limits::min() || top > Limits::max()) return {};
-    return top.convert_to<int64_t>();
+    const BigInt whole = long_form_->top / long_form_->bottom;
+    if (whole * long_form_->bottom != long_form_->top) return {};
+    if (whole < Limits::min() || whole > Limits::max()) return {};
+    return whole.convert_to<int64_t>();
   }
-  int64_t whole = digits_;
-  for (int i = 0; i < decimals_; ++i, whole /= 10) {
-    if (whole % 10 != 0) return {};
+  uint64_t size = digits_;
+  for (int i = 0; i < decimals_; ++i, size /= 10) {
+    if (size % 10 != 0) return {};
   }
-  return whole;
+  const bool negative = high_ < 0;
+  if (size > uint64_t{Limits::max()} + (negative ? 1 : 0)) return {};
+  return static_cast<int64_t>(negative ? -size : size);
 }
 
 }  // namespace optnoise

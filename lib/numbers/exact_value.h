@@ -17,12 +17,14 @@
 
 namespace optnoise {
 
+struct Fraction;
+
 class ExactValue {
  public:
   ExactValue() = default;             // Zero.
   ExactValue(const Rational& value);  // NOLINT(google-explicit-constructor): loses nothing.
 
-  // Reads "-1.25" or "1e+05" within the range of doubles, without allocating for up to 18 digits.
+  // Reads "-1.25" or "1e+05" within the range of doubles, without allocating for up to 19 digits.
   // Errors never quote the text.
   static absl::StatusOr<ExactValue> FromDecimal(std::string_view text);
 
@@ -35,13 +37,15 @@ class ExactValue {
   double low() const { return low_; }
 
  private:
-  ExactValue(int64_t digits, int decimals);
+  ExactValue(uint64_t digits, int decimals, bool negative);
+  explicit ExactValue(std::shared_ptr<const Fraction> value);
 
   double high_ = 0;
   double low_ = 0;
-  int64_t digits_ = 0;  // The value is digits_ / 10^decimals_, unless long_form_ is set.
+  // The size is digits_ / 10^decimals_ and the sign is high_'s, unless long_form_ is set.
+  uint64_t digits_ = 0;
   int decimals_ = 0;
-  std::shared_ptr<const Rational> long_form_;
+  std::shared_ptr<const Fraction> long_form_;
 };
 
 }  // namespace optnoise

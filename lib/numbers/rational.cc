@@ -22,37 +22,36 @@ constexpr uint64_t kInfinityBits = uint64_t{0x7ff} << kFractionBits;
 
 }  // namespace
 
-Rational ToRational(double value) {
+Fraction Fraction::Of(double value) {
   const auto bits = std::bit_cast<uint64_t>(value);
   const int biased = static_cast<int>((bits & kInfinityBits) >> kFractionBits);
   const uint64_t hidden = uint64_t{1} << kFractionBits;
   const BigInt digits = (bits & (hidden - 1)) | (biased > 0 ? hidden : 0);
   const int exponent = std::max(biased - 1, 0) + kLeastExponent;
-  const Rational size =
-      exponent < 0 ? Rational(digits, BigInt(1) << -exponent) : Rational(digits << exponent);
-  return std::signbit(value) ? -size : size;
+  const BigInt whole = std::signbit(value) ? -digits : digits;
+  return {whole * (BigInt(1) << std::max(exponent, 0)), BigInt(1) << std::max(-exponent, 0)};
 }
 
 // Boost's conversion has no direction, and MPFR's depends on the host's flush-to-zero setting.
-double ToDouble(const Rational& value, Rounding rounding) {
-  if (value == 0) return 0;
-  const bool negative = value < 0;
+double Fraction::ToDouble(Rounding rounding) const {
+  if (top == 0) return 0;
+  const bool negative = top < 0;
   const bool away = rounding == (negative ? Rounding::kDown : Rounding::kUp);
-  BigInt top = abs(numerator(value));
-  BigInt bottom = denominator(value);
-  int leading = static_cast<int>(msb(top)) - static_cast<int>(msb(bottom));
-  if (leading >= 0 ? top < (bottom << leading) : (top << -leading) < bottom) --leading;
+  BigInt size = abs(top);
+  BigInt unit = bottom;
+  int leading = static_cast<int>(msb(size)) - static_cast<int>(msb(unit));
+  if (leading >= 0 ? size < (unit << leading) : (size << -leading) < unit) --leading;
   const int last_place = std::max(leading - kFractionBits, kLeastExponent);
-  (last_place < 0 ? top : bottom) <<= std::abs(last_place);
+  (last_place < 0 ? size : unit) <<= std::abs(last_place);
   BigInt digits;
   BigInt rest;
-  divide_qr(top, bottom, digits, rest);
+  divide_qr(size, unit, digits, rest);
   // Consecutive doubles have consecutive bit patterns, so a carry runs into the exponent.
   const auto biased = static_cast<uint64_t>(std::min(last_place - kLeastExponent, 0x7ff));
   uint64_t bits = (biased << kFractionBits) + digits.convert_to<uint64_t>();
   if (rounding == Rounding::kNearest) {
     rest *= 2;
-    bits += rest > bottom || (rest == bottom && bits % 2 == 1) ? 1 : 0;
+    bits += rest > unit || (rest == unit && bits % 2 == 1) ? 1 : 0;
   } else if (away && rest != 0) {
     ++bits;
   }
@@ -60,14 +59,20 @@ double ToDouble(const Rational& value, Rounding rounding) {
   return std::bit_cast<double>(bits | (negative ? uint64_t{1} << 63 : 0));
 }
 
+Rational ToRational(double value) { return Fraction::Of(value).Reduced(); }
+
+double ToDouble(const Rational& value, Rounding rounding) {
+  return Fraction::Of(value).ToDouble(rounding);
+}
+
 absl::StatusOr<Rational> ParseRational(std::string_view text) {
   const size_t slash = text.find('/');
   OPTNOISE_ASSIGN_OR_RETURN(const DecimalParts top, SplitDecimal(text.substr(0, slash)));
-  if (slash == std::string_view::npos) return ToRational(top);
+  if (slash == std::string_view::npos) return ToFraction(top).Reduced();
   OPTNOISE_ASSIGN_OR_RETURN(const DecimalParts bottom, SplitDecimal(text.substr(slash + 1)));
-  const Rational divisor = ToRational(bottom);
+  const Rational divisor = ToFraction(bottom).Reduced();
   if (divisor == 0) return Invalid("a fraction cannot divide by zero");
-  return ToRational(top) / divisor;
+  return ToFraction(top).Reduced() / divisor;
 }
 
 absl::StatusOr<double> ParseDouble(std::string_view text, Rounding rounding) {

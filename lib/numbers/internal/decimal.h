@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "optnoise/lib/numbers/rational.h"
+#include "optnoise/lib/numbers/internal/fraction.h"
 
 namespace optnoise {
 
@@ -18,7 +18,7 @@ struct DecimalParts {
 };
 
 absl::StatusOr<DecimalParts> SplitDecimal(std::string_view text);
-Rational ToRational(const DecimalParts& parts);
-Rational PowerOfTen(int exponent);
+Fraction ToFraction(const DecimalParts& parts);
+BigInt PowerOfTen(int exponent);  // Not negative.
 
 }  // namespace optnoise

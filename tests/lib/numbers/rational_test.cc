@@ -53,8 +53,9 @@ TEST(Rational, ReadsFractionsAndRefusesOtherText) {
 TEST(ExactValue, SplitsWithinItsStatedBound) {
   std::mt19937_64 engine(2);
   for (int i = 0; i < 3000; ++i) {
-    const std::string text = i % 2 == 0 ? RandomDecimal(engine, 80)
-                                        : Concat(engine() >> (4 + i % 9), "e-", engine() % 23);
+    const std::string text =
+        i % 2 == 0 ? RandomDecimal(engine, 80)
+                   : Concat(i % 3 == 0 ? "-" : "", engine() >> (i % 13), "e-", engine() % 23);
     const ExactValue value = Must(ExactValue::FromDecimal(text));
     const Rational exact = Must(ParseRational(text));
     ASSERT_EQ(value.ToRational(), exact) << text;
@@ -72,6 +73,10 @@ TEST(ExactValue, GivesIntegersOnlyWhereExact) {
   EXPECT_EQ(integer("-12.000"), -12);
   EXPECT_EQ(integer("9223372036854775807"), INT64_MAX);
   EXPECT_EQ(integer("9223372036854775808"), std::nullopt);
+  EXPECT_EQ(integer("-9223372036854775808"), INT64_MIN);
+  EXPECT_EQ(integer("-9223372036854775809"), std::nullopt);
+  EXPECT_EQ(integer("-7.000000000000000000000000"), -7);
+  EXPECT_EQ(integer("7.000000000000000000000001"), std::nullopt);
   EXPECT_EQ(integer("1.5"), std::nullopt);
 }
 
