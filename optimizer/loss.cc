@@ -14,7 +14,6 @@ namespace optnoise {
 namespace {
 
 constexpr double kMostPower = 100;
-constexpr size_t kMostTablePoints = 10'000;
 constexpr std::array<std::pair<std::string_view, Loss::Kind>, 4> kLossNames = {
     {{"power", Loss::Kind::kPower},
      {"huber", Loss::Kind::kHuber},
@@ -22,8 +21,8 @@ constexpr std::array<std::pair<std::string_view, Loss::Kind>, 4> kLossNames = {
      {"quantile", Loss::Kind::kQuantile}}};
 
 absl::Status CheckLossTable(const std::vector<Loss::Point>& points) {
-  if (points.size() < 2 || points.size() > kMostTablePoints) {
-    return Invalid("a loss table needs from 2 to ", kMostTablePoints, " points");
+  if (points.size() < 2 || points.size() > Loss::kMostTablePoints) {
+    return Invalid("a loss table needs from 2 to ", Loss::kMostTablePoints, " points");
   }
   if (points.front().error != 0) return Invalid("a loss table must start at error 0");
   for (size_t i = 0; i < points.size(); ++i) {

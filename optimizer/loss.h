@@ -25,6 +25,8 @@ class Loss {
     double loss;
   };
 
+  static constexpr size_t kMostTablePoints = 10'000;
+
   Loss() = default;  // Squared.
   static Loss Squared() { return Power(2); }
   static Loss Absolute() { return Power(1); }

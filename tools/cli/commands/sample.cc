@@ -7,6 +7,8 @@
 namespace optnoise::cli {
 namespace {
 
+constexpr int64_t kMostValuesOnALine = 10'000'000;  // A line is held in memory.
+
 template <Releasable T>
 absl::Status WriteSamples(const Arguments& arguments, const NoiseChoice& noise) {
   OPTNOISE_ASSIGN_OR_RETURN(const Rational value, arguments.Exact("--value", Rational(0)));
@@ -18,6 +20,9 @@ absl::Status WriteSamples(const Arguments& arguments, const NoiseChoice& noise) 
                             MakeMechanism<T>(noise.family, noise.request));
   RepeatedReleases<T> releases(mechanism, value);
   const int64_t width = releases.dimension();
+  if (width > kMostValuesOnALine) {
+    return Invalid("--dimension is over the limit of ", kMostValuesOnALine, " values on a line");
+  }
   OPTNOISE_ASSIGN_OR_RETURN(
       const int64_t count,
       arguments.Count("--count", 1, 0, std::numeric_limits<int64_t>::max() / width));

@@ -9,8 +9,6 @@
 namespace optnoise::cli {
 namespace {
 
-constexpr size_t kMostLossRows = 100'000;
-
 absl::StatusOr<Sensitivity> ReadSensitivity(const Arguments& arguments, Data data) {
   const bool per_value = arguments.Has("--sensitivity") || arguments.Has("--values-per-person");
   const bool l1 = arguments.Has("--l1");
@@ -45,8 +43,9 @@ absl::StatusOr<Loss> ReadLoss(const Arguments& arguments) {
                                            {.decimal = format.decimal}));
   std::vector<Loss::Point> points;
   while (table.Next()) {
-    if (points.size() == kMostLossRows) {
-      return Invalid(table.name(), " is over the limit of ", kMostLossRows, " rows for a loss");
+    if (points.size() == Loss::kMostTablePoints) {
+      return Invalid(table.name(), " is over the limit of ", Loss::kMostTablePoints,
+                     " rows for a loss");
     }
     OPTNOISE_ASSIGN_OR_RETURN(const double error, table.Double(0));
     OPTNOISE_ASSIGN_OR_RETURN(const double loss, table.Double(1));

@@ -107,6 +107,7 @@ absl::StatusOr<Header> FindHeader(RowSplitter& rows, const std::vector<std::stri
   for (int titles = 0; titles <= kMostTitleRows; rows.Advance()) {
     const bool skipped = format.header_line && rows.line() < *format.header_line;
     std::optional<Header> found;
+    const bool malformed_above = !malformed.ok();
     bool tied = false;
     bool blank = false;
     size_t widest = 0;
@@ -115,7 +116,7 @@ absl::StatusOr<Header> FindHeader(RowSplitter& rows, const std::vector<std::stri
       const RowSplitter::Result result = rows.Split(*separator);
       if (result == RowSplitter::Result::kFailed) return rows.error();
       if (result == RowSplitter::Result::kEnd) titles = kMostTitleRows + 1;
-      if (result == RowSplitter::Result::kMalformed && malformed.ok()) malformed = rows.error();
+      if (result == RowSplitter::Result::kMalformed && !malformed_above) malformed = rows.error();
       if (result != RowSplitter::Result::kRow || skipped) continue;
       const Header header = AsHeader(rows, *separator, wanted);
       widest = std::max(widest, header.named_width);
