@@ -25,6 +25,7 @@ nb::dict LeakageFields(const Leakage& leakage) {
   fields["min_entropy_leakage"] = leakage.min_entropy_leakage;
   fields["fano_error"] = leakage.fano_error;
   fields["simple_fano_error"] = leakage.simple_fano_error;
+  fields["pooling_error"] = leakage.pooling_error;
   return fields;
 }
 

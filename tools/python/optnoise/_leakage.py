@@ -24,6 +24,8 @@ class Leakage(Stored):
     min_entropy_leakage: float
     fano_error: float
     simple_fano_error: float
+    # Above 0 where outputs were pooled: the truth is up to about this many bits higher.
+    pooling_error: float
     # Where rows are a sample: the mutual information's bias, and an approximate 95% interval.
     bias: float | None = None
     low: float | None = None
