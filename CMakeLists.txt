@@ -46,6 +46,10 @@ target_include_directories(optnoise PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DI
 target_include_directories(optnoise SYSTEM PRIVATE ${OPTNOISE_kissfft_INCLUDE})
 target_link_libraries(optnoise PUBLIC ${OPTNOISE_PUBLIC_LIBRARIES}
                                PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES})
+# Instrumenting a SIMD formula that is forced inline whole takes minutes, and unforced seconds.
+if(OPTNOISE_FUZZ OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_compile_definitions(optnoise PRIVATE always_inline=unused flatten=unused)
+endif()
 
 if(OPTNOISE_CLI)
   add_subdirectory(tools/audit)

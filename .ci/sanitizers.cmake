@@ -5,6 +5,3 @@ if(avx512)
   add_compile_definitions(HWY_DISABLED_TARGETS=HWY_SSSE3+HWY_SSE4+HWY_AVX2)
 endif()
 cmake_language(DEFER CALL target_compile_options optnoise PRIVATE -O1)
-# Instrumenting a SIMD formula that is forced inline whole takes minutes, and unforced seconds.
-cmake_language(DEFER CALL target_compile_definitions optnoise PRIVATE always_inline=unused
-               flatten=unused)
