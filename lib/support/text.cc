@@ -16,10 +16,9 @@ namespace {
 // utf8proc sorts a run of accents in quadratic time, so it gets long text in pieces. They end
 // before an ASCII character if one is near, because none of those joins what precedes it.
 size_t PieceSize(std::string_view text) {
-  constexpr size_t kLeastPiece = 512;
-  size_t size = std::min(text.size(), kLeastPiece);
+  size_t size = std::min(text.size(), kMostNormalizedBytes);
   const auto next = [&] { return size < text.size() ? static_cast<uint8_t>(text[size]) : 0; };
-  while (size < 2 * kLeastPiece && next() >= 0x80) ++size;
+  while (size < 2 * kMostNormalizedBytes && next() >= 0x80) ++size;
   while ((next() & 0xC0) == 0x80) ++size;
   return size;
 }
@@ -57,6 +56,11 @@ bool IsAscii(std::string_view text) {
   }
   for (const char byte : text) bits |= static_cast<uint8_t>(byte);
   return (bits & 0x8080808080808080) == 0;
+}
+
+bool IsUtf8(std::string_view text) {
+  return utf8proc_decompose(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text),
+                            nullptr, 0, UTF8PROC_STABLE) >= 0;
 }
 
 std::string_view TrimSpaces(std::string_view text) {

@@ -6,7 +6,11 @@
 
 namespace optnoise {
 
+// Longer text is normalised in pieces, so two encodings of it can differ at a cut.
+inline constexpr size_t kMostNormalizedBytes = 512;
+
 bool IsAscii(std::string_view text);
+bool IsUtf8(std::string_view text);
 std::string_view TrimSpaces(std::string_view text);  // Those of ASCII.
 
 // One encoding for each text, so that an accent is joined to its letter (Unicode's NFC). Text that

@@ -150,6 +150,12 @@ std::string_view QueryShape::Spelling(std::string_view text, std::string& scratc
 }
 
 absl::StatusOr<std::string> QueryShape::PersonKey(std::string_view text) const {
+  // Other spellings of such text could not be recognised, and would pass for other people.
+  if (!exact_keys() && !IsAscii(text) && (text.size() > kMostNormalizedBytes || !IsUtf8(text))) {
+    return Invalid("the person is not UTF-8 text of at most ", kMostNormalizedBytes,
+                   " bytes; save the table as UTF-8 or, if each person is always written the same "
+                   "way, set person_keys to exact");
+  }
   std::string key = exact_keys() ? std::string(text) : CanonicalKey(text);
   if (key.empty() || (exact_keys() ? TrimSpaces(text).empty() : IsMissingKey(text))) {
     return Invalid("the person is missing");

@@ -63,6 +63,15 @@ def test_spellings_of_a_person_count_as_asked(optnoise):
     assert count("--row-is-person")[0]["count"] == "5"
 
 
+@pytest.mark.parametrize("person", [b"Jos\xe9", ("\ud55c" * 200).encode()], ids=["latin", "long"])
+def test_a_person_whose_spellings_cannot_be_compared_is_refused(optnoise, person):
+    arguments = ["release", "-", "--count", "--epsilon", 500, "--person", "id"]
+    text = b"id\nann\n" + person + b"\n"
+    message = optnoise.error(*arguments, stdin=text)
+    assert "line 3" in message and "UTF-8" in message
+    assert optnoise.rows(*arguments, "--person-keys", "exact", stdin=text)[0]["count"] == "2"
+
+
 def test_selection_hides_a_lone_person_and_the_order(optnoise):
     lines = [f"{group}{i},{group}" for group in ("z", "=1+1", "B") for i in range(40)]
     text = "\n".join(["id,group", *["loner,secret"] * 500, *lines])
