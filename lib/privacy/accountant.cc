@@ -75,6 +75,10 @@ absl::StatusOr<Accountant> Accountant::Create(const std::vector<Guarantee>& even
   const Guarantee* previous = nullptr;
   for (const Guarantee* event : sorted) {
     const bool gaussian = event->kind() == Guarantee::Kind::kGaussian;
+    // A tiny mu is raised to a floor.
+    if (gaussian && accounting::Describe(*event).mu > event->parameters().mu) {
+      accountant.tight_ = false;
+    }
     if (gaussian && event->rate() == 1) {
       const double mu = accounting::Describe(*event).mu;
       mu_squared = accounting::AddUp(
@@ -125,7 +129,8 @@ absl::StatusOr<Bounds> Accountant::Epsilon(double delta) const {
   const DefaultFloatingPoint environment;
   if (!(delta >= 0 && delta <= 1)) return Invalid("delta must be from 0 to 1, not ", delta);
   if (delta == 1) return Bounds();
-  if (const double mu = composition_->GaussianMu(); mu > 0) return GaussianEpsilon(mu, delta);
+  if (const double mu = composition_->GaussianMu(); mu > 0)
+    return Finish(GaussianEpsilon(mu, delta));
   return Finish(composition_->Answer({Question::Kind::kEpsilon, delta}));
 }
 
@@ -134,8 +139,8 @@ absl::StatusOr<Bounds> Accountant::Delta(double epsilon) const {
   if (!(epsilon >= 0)) return Invalid("epsilon must be at least 0, not ", epsilon);
   if (const double mu = composition_->GaussianMu(); mu > 0) {
     const Bounds logs = GaussianLogDelta(mu, std::min(epsilon, 1e100));
-    return Bounds{std::exp(logs.lower) * (1 - 0x1p-49),
-                  std::min(std::exp(logs.upper) * (1 + 0x1p-49) + 1e-322, 1.0)};
+    return Finish({std::exp(logs.lower) * (1 - 0x1p-49),
+                   std::min(std::exp(logs.upper) * (1 + 0x1p-49) + 1e-322, 1.0)});
   }
   return Finish(composition_->Answer({Question::Kind::kDelta, std::min(epsilon, 1e100)}));
 }
@@ -145,7 +150,8 @@ absl::StatusOr<Bounds> Accountant::Power(double false_alarm) const {
   if (!(false_alarm >= 0 && false_alarm <= 1)) {
     return Invalid("the false-alarm rate must be from 0 to 1, not ", false_alarm);
   }
-  if (const double mu = composition_->GaussianMu(); mu > 0) return GaussianPower(mu, false_alarm);
+  if (const double mu = composition_->GaussianMu(); mu > 0)
+    return Finish(GaussianPower(mu, false_alarm));
   return Finish(composition_->Answer({Question::Kind::kPower, false_alarm}));
 }
 

@@ -97,3 +97,12 @@ def test_refuses_bad_questions(optnoise):
     assert "event" in optnoise.error("account", "--delta", 1e-6)
     assert "delta" in optnoise.error("account", "gdp:mu=1", "--delta", 2)
     assert "order" in optnoise.error("account", "gdp:mu=1", "--renyi", 0)
+
+
+def test_bounds_hold_at_the_ends_of_their_range(optnoise):
+    # 1 - power is the normal tail at 6, which is 9.865876450377e-10.
+    power = optnoise.json("account", "gdp:mu=6", "--false-alarm", 0.5)["attacker_power"]
+    assert 0 < 1 - power < 9.865876450e-10
+    assert optnoise.json("account", "gdp:mu=1e-200", "--epsilon", 0)["delta_lower"] < 4e-201
+    certain = optnoise.json("account", "dp:epsilon=1,delta=1", "--delta", "0.999999999999999")
+    assert certain["epsilon"] == "inf"

@@ -121,9 +121,9 @@ absl::Status AddEpsilon(const Accountant& total, double delta, const Arguments& 
   OPTNOISE_ASSIGN_OR_RETURN(Bounds epsilon, total.Epsilon(delta));
   if (std::isinf(epsilon.upper) && std::isfinite(epsilon.lower) && delta > 0) {
     OPTNOISE_ASSIGN_OR_RETURN(const Bounds own, total.Delta(kInfinity));
-    if (own.upper > delta && own.upper <= delta * (1 + kDecimalAllowance)) {
-      delta = own.upper;
-      OPTNOISE_ASSIGN_OR_RETURN(epsilon, total.Epsilon(delta));
+    if (own.upper > delta && own.upper < 1 && own.upper <= delta * (1 + kDecimalAllowance)) {
+      delta = Shown(own.upper, Rounding::kUp, arguments);
+      OPTNOISE_ASSIGN_OR_RETURN(epsilon, total.Epsilon(own.upper));
     }
   }
   report.Set("at_delta", delta);
