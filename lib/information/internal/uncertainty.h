@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "optnoise/lib/information/distribution.h"
 #include "optnoise/lib/information/leakage.h"
 
 namespace optnoise {
