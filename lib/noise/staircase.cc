@@ -49,7 +49,7 @@ Transform StaircaseNoise::InCells(Grid grid) const {
     const Interval rise = Expm1(Interval(noise.epsilon_, precision));
     const Interval mass = gamma + 1 / rise;
     const Interval step = Ldexp(Interval(noise.step_, precision), -grid.exponent);
-    std::vector<Interval> all = Ladder::Constants(noise.epsilon_, 1 + rise, 1 + (1 - gamma) / mass);
+    std::vector<Interval> all = Ladder::Constants(noise.epsilon_, rise, 1 + (1 - gamma) / mass);
     all.push_back(step);
     all.push_back(mass * step);
     return all;

@@ -139,12 +139,18 @@ Rounded<int64_t> RoundOneInteger(Enclosure noise, Grid grid, int64_t value) {
 
 bool EachIsFinite(absl::Span<const double> values) {
   const Doubles tag;
-  auto finite = hn::IsFinite(hn::Zero(tag));
+  // One more than the exponent of NaN and infinity carries into the sign.
+  const auto carry = [&](size_t at) HWY_ATTR {
+    const Vector exponent = hn::And(hn::LoadU(tag, values.data() + at), Splat(kInfinity));
+    return hn::Add(BitsOf(exponent), SplatBits(uint64_t{1} << 52));
+  };
+  const size_t lanes = hn::Lanes(tag);
+  auto any = SplatBits(0);
   size_t at = 0;
-  for (; at + hn::Lanes(tag) <= values.size(); at += hn::Lanes(tag)) {
-    finite = hn::And(finite, hn::IsFinite(hn::LoadU(tag, values.data() + at)));
+  for (; at + 2 * lanes <= values.size(); at += 2 * lanes) {
+    any = hn::Or(any, hn::Or(carry(at), carry(at + lanes)));
   }
-  bool all = hn::AllTrue(tag, finite);
+  bool all = hn::AllFalse(Words(), hn::TestBit(any, SplatBits(uint64_t{1} << 63)));
   for (; at < values.size(); ++at) all &= std::isfinite(values[at]);
   return all;
 }

@@ -40,7 +40,7 @@ inline size_t Rungs(const ExactDraw& draw) {
   return static_cast<size_t>(draw.Constant(Ladder::kRungs).Lower());
 }
 HWY_INLINE size_t Rungs(const BallDraw& draw) {
-  return static_cast<size_t>(hn::GetLane(draw.Constant(Ladder::kRungs).middle));
+  return static_cast<int>(hn::GetLane(draw.Constant(Ladder::kRungs).middle));
 }
 HWY_INLINE size_t Rungs(const InterleavedDraw& draw) { return Rungs(draw.first()); }
 
@@ -50,22 +50,23 @@ class BandGuess {
 
   HWY_INLINE void Climb(const BallDraw& draw, size_t rung, Vector bands) {
     const auto fits = hn::Lt(scaled_, draw.Constant(Ladder::Threshold(rung)).middle);
-    const Vector factor = draw.Constant(Ladder::Factor(rung)).middle;
-    scaled_ = hn::IfThenElse(fits, hn::Mul(scaled_, factor), scaled_);
-    index_ = hn::IfThenElse(fits, hn::Add(index_, bands), index_);
+    const Vector rise = hn::IfThenElseZero(fits, draw.Constant(Ladder::Rise(rung)).middle);
+    scaled_ = hn::MulAdd(rise, scaled_, scaled_);
+    index_ = hn::Add(index_, hn::IfThenElseZero(fits, bands));
   }
 
   // The tail keeps its relative radius, and each rung adds Ladder::kRungError.
   HWY_INLINE Band<Ball> Prove(const BallDraw& draw, Ball tail) const {
     const Vector relative =
         hn::MulAdd(draw.Constant(Ladder::kRungs).middle, Splat(Ladder::kRungError),
-                   hn::Div(tail.radius, hn::Abs(tail.middle)));
-    const Vector radius = hn::Mul(hn::Abs(scaled_), relative);
-    const Ball top = draw.Constant(Ladder::kTop);
-    const Ball bottom = draw.Constant(Ladder::kBottom);
-    const auto inside =
-        hn::And(CertainlyBelow({scaled_, radius}, top), CertainlyBelow(bottom, {scaled_, radius}));
-    return {{index_, RadiusIf(inside, Splat(0))}, {scaled_, RadiusIf(inside, radius)}};
+                   hn::Div(tail.radius, tail.middle));
+    const Vector radius = hn::Mul(scaled_, relative);
+    const auto inside = hn::And(
+        hn::Lt(hn::MulAdd(radius, Splat(kStretch), scaled_), draw.Constant(Ladder::kTop).middle),
+        hn::Gt(hn::NegMulAdd(radius, Splat(kStretch), scaled_),
+               draw.Constant(Ladder::kBottom).middle));
+    const Vector doubt = hn::IfThenZeroElse(inside, Splat(kInfinity));
+    return {{index_, doubt}, {scaled_, hn::Add(radius, doubt)}};
   }
 
  private:

@@ -20,7 +20,7 @@ class BallDraw {
   using Number = Ball;
 
   // Outputs are laid out in groups, as the words are.
-  HWY_INLINE BallDraw(const FilterBatch& batch, size_t first)
+  HWY_INLINE explicit BallDraw(const FilterBatch& batch, size_t first = 0)
       : constants_(batch.constants),
         outputs_(batch.outputs),
         words_(batch.words + GroupedIndex(first, batch.uniforms)),
@@ -30,7 +30,8 @@ class BallDraw {
   HWY_INLINE size_t outputs() const { return outputs_; }
   HWY_INLINE size_t constants() const { return constants_.size(); }
   HWY_INLINE Ball Constant(size_t index) const {
-    return {Splat(constants_[index].middle), Splat(constants_[index].radius)};
+    const Enclosure& constant = constants_.data()[index];  // Debian's Span checks each index.
+    return {Splat(constant.middle), Splat(constant.radius)};
   }
   // The radius covers the conversion to a double and all the places not yet drawn.
   HWY_INLINE Ball Uniform(size_t index) const {

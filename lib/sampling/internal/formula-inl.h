@@ -19,29 +19,43 @@
 HWY_BEFORE_NAMESPACE();
 namespace optnoise::HWY_NAMESPACE {
 
+// Transpose, for a group that fits in registers.
+template <size_t kOutputs>
+HWY_INLINE void TransposeFew(size_t groups, double* values) {
+  constexpr size_t kRow = kGroup / kLanes;
+  const Doubles tag;
+  for (; groups > 0; --groups, values += kGroup * kOutputs) {
+    Vector all[kOutputs * kRow];  // As a template argument, the type would lose its attributes.
+    HWY_UNROLL(32)
+    for (size_t i = 0; i < kOutputs * kRow; ++i) all[i] = hn::LoadU(tag, values + i * kLanes);
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kRow; ++i) {
+      const Vector* column = all + i;
+      double* rows = values + i * kLanes * kOutputs;
+      if constexpr (kOutputs == 2) {
+        hn::StoreInterleaved2(column[0], column[kRow], tag, rows);
+      } else if constexpr (kOutputs == 3) {
+        hn::StoreInterleaved3(column[0], column[kRow], column[2 * kRow], tag, rows);
+      } else {
+        hn::StoreInterleaved4(column[0], column[kRow], column[2 * kRow], column[3 * kRow], tag,
+                              rows);
+      }
+    }
+  }
+}
+
 // Reorders each group from one row of draws for each output to one row of outputs for each draw.
 HWY_INLINE void Transpose(const FilterBatch& batch, double* values) {
   const Doubles tag;
   const size_t outputs = batch.outputs;
+  if (outputs == 2) return TransposeFew<2>(batch.groups, values);
+  if (outputs == 3) return TransposeFew<3>(batch.groups, values);
+  if (outputs == 4) return TransposeFew<4>(batch.groups, values);
   for (size_t group = 0; group < batch.groups; ++group, values += kGroup * outputs) {
     for (size_t i = 0; i < kGroup * outputs; i += kLanes) {
       hn::StoreU(hn::LoadU(tag, values + i), tag, batch.scratch + i);
     }
-    for (size_t draw = 0; outputs <= 4 && draw < kGroup; draw += kLanes) {
-      const Vector first = hn::LoadU(tag, batch.scratch + draw);
-      const Vector second = hn::LoadU(tag, batch.scratch + kGroup + draw);
-      const Vector last = hn::LoadU(tag, batch.scratch + (outputs - 1) * kGroup + draw);
-      double* row = values + outputs * draw;
-      if (outputs == 2) {
-        hn::StoreInterleaved2(first, second, tag, row);
-      } else if (outputs == 3) {
-        hn::StoreInterleaved3(first, second, last, tag, row);
-      } else {
-        const Vector third = hn::LoadU(tag, batch.scratch + 2 * kGroup + draw);
-        hn::StoreInterleaved4(first, second, third, last, tag, row);
-      }
-    }
-    for (size_t output = 0; outputs > 4 && output < outputs; ++output) {
+    for (size_t output = 0; output < outputs; ++output) {
       HWY_UNROLL(8)
       for (size_t draw = 0; draw < kGroup; ++draw) {
         values[draw * outputs + output] = batch.scratch[output * kGroup + draw];
@@ -55,16 +69,20 @@ using WidestDraw = std::conditional_t<(kLanes > 2), InterleavedDraw, BallDraw>;
 
 template <void (*kWidest)(WidestDraw&), void (*kSingle)(BallDraw&)>
 HWY_INLINE void RunFilter(const FilterBatch batch) {
-  const size_t draws = batch.groups * kGroup;
-  size_t first = 0;
+  FilterBatch rest = batch;
   if constexpr (!std::is_same_v<WidestDraw, BallDraw>) {
-    for (; first + kChains * kLanes <= draws; first += kChains * kLanes) {
-      WidestDraw draw(batch, first);
+    // From the start of a group, the chains' addresses are cheap to work out.
+    constexpr size_t kDraws = kChains * kLanes;
+    for (; rest.groups >= kDraws / kGroup; rest.groups -= kDraws / kGroup) {
+      WidestDraw draw(rest);
       kWidest(draw);
+      rest.words += kDraws * batch.uniforms;
+      rest.middles += kDraws * batch.outputs;
+      rest.radii += kDraws * batch.outputs;
     }
   }
-  for (; first < draws; first += kLanes) {
-    BallDraw draw(batch, first);
+  for (size_t first = 0; first < rest.groups * kGroup; first += kLanes) {
+    BallDraw draw(rest, first);
     kSingle(draw);
   }
   if (batch.outputs == 1) return;

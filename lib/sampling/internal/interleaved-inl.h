@@ -56,11 +56,9 @@ class InterleavedDraw {
  public:
   using Number = Balls;
 
-  HWY_INLINE InterleavedDraw(const FilterBatch& batch, size_t first)
-      : a_(batch, first),
-        b_(batch, first + kLanes),
-        c_(batch, first + 2 * kLanes),
-        d_(batch, first + 3 * kLanes) {}
+  // Takes the batch's first draws.
+  HWY_INLINE explicit InterleavedDraw(const FilterBatch& batch)
+      : a_(batch), b_(batch, kLanes), c_(batch, 2 * kLanes), d_(batch, 3 * kLanes) {}
 
   HWY_INLINE const BallDraw& first() const { return a_; }
   HWY_INLINE size_t outputs() const { return a_.outputs(); }

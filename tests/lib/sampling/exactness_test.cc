@@ -15,6 +15,7 @@ std::vector<NoiseCase> ExactnessCases() {
   cases.push_back({"least_epsilon", "staircase", {1e-9, 0, Sensitivity::OneValue(1e100)}});
   cases.push_back({"high_epsilon", "staircase", {30, 0, one}});
   cases.push_back({"most_epsilon", "staircase", {500, 0, Sensitivity::OneValue(1e-100)}});
+  cases.push_back({"longest_ladder", "staircase", {0.015, 0, one}});
   cases.push_back({"little_kept", "truncated-staircase", {1e-6, 0.1, one}});
   cases.push_back(
       {"saturating", "gaussian", {1, 1e-6, Sensitivity::OneValue(1e18)}, ValueType::kInteger});

@@ -21,6 +21,21 @@ Sampler LaplaceOn(Grid grid, double scale = 1, double multiplier = 1) {
   return Sampler(LaplaceNoise(scale).InCells(grid), {{grid, multiplier}});
 }
 
+TEST(Sampler, RefusesANonFiniteValueAtAnyPlaceOnEveryTarget) {
+  const Sampler sampler = LaplaceOn({-20});
+  ForEachSimdTarget([&](const char* target) {
+    std::vector<double> values(37, -DBL_MAX);
+    for (double& value : values) {
+      for (const double bad : {std::nan(""), kInfinity, -kInfinity}) {
+        value = bad;
+        EXPECT_FALSE(sampler.AddNoise(absl::MakeSpan(values)).ok()) << target;
+      }
+      value = DBL_MAX;
+    }
+    EXPECT_TRUE(sampler.AddNoise(absl::MakeSpan(values)).ok()) << target;
+  });
+}
+
 template <class T>
 std::vector<T> Seeded(const Sampler& sampler, std::vector<T> values) {
   InsecureBits bits(std::mt19937_64(9));
