@@ -110,22 +110,25 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
   };
   if (infinite.upper >= 1 || terms.empty() || (!seen && settled())) return best;
   double round_off = 0;
+  double lower_round_off = 0;
   const auto consider = [&](Profile profile) {
     const Bounds found = Read(profile, question);
     if (question.kind == Asked::kDelta) round_off = profile.RoundOffShare(question.given);
     // Far out, delta falls much faster than epsilon grows.
-    if (question.kind == Asked::kEpsilon) round_off = profile.RoundOffShare(found.upper) / 8;
+    if (question.kind == Asked::kEpsilon) {
+      round_off = profile.RoundOffShare(found.upper) / 8;
+      lower_round_off = profile.RoundOffOfAttack(found.upper);
+    }
     best = {std::max(best.lower, found.lower), std::min(best.upper, found.upper)};
     if (seen) seen(std::move(profile));
     return found.upper;
   };
 
   double convolutions = 0;
-  double finer_starts = 0;
   for (const Term& term : terms) {
-    if (StartsFiner(term)) finer_starts += kFinerStartCost;
     const auto count = static_cast<uint64_t>(term.count);
-    convolutions += static_cast<double>(std::bit_width(count) + std::popcount(count));
+    convolutions += static_cast<double>(std::bit_width(count) * (MaySplit(term) ? 2 : 1) +
+                                        std::popcount(count));
   }
   double work_left = work / static_cast<double>(directions.size());
   const auto affordable = [&](double budget, size_t most) {
@@ -164,9 +167,8 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
     const double extended_work = std::min(work_left, work / 2) / kExtendedCost;
     // Fewer points are worth it where round-off is much of the answer.
     const size_t enough_points = round_off > 0.01 ? std::max(points / 16, kLeastPoints) : points;
-    if (!extended && round_off > tolerance / 4 &&
-        extended_work >= (convolutions + finer_starts) * static_cast<double>(enough_points)) {
-      convolutions += finer_starts;
+    if (!extended && (round_off > tolerance / 4 || lower_round_off > allowed() / 2) &&
+        extended_work >= convolutions * static_cast<double>(enough_points)) {
       points = std::min(points, affordable(extended_work, kMostPoints));
       extended = true;
       work_left = extended_work;

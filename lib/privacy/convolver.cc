@@ -4,7 +4,9 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 namespace optnoise::accounting {
@@ -130,7 +132,7 @@ double Convolver::ConvolveExtended(const Lattice& a, const Lattice& b, Lattice& 
   return round_off * scale + 0x1p-58;  // Enough for underflow, and for trimming to go on.
 }
 
-Lattice Convolver::Convolve(const Lattice& a, const Lattice& b, size_t points) {
+Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
   Lattice sum;
   const double round_off = extended_ ? ConvolveExtended(a, b, sum) : fourier_.Convolve(a, b, sum);
   sum.top = a.top + b.top;
@@ -150,30 +152,51 @@ Lattice Convolver::Convolve(const Lattice& a, const Lattice& b, size_t points) {
     result.error = (first.error + second.error + first.error * second.error + round_off) * 1.000001;
   }
   Trim(sum, round_off / 8);
-  while (sum.size() > points) Coarsen(sum);
   return sum;
 }
 
-Lattice Convolver::Compose(Lattice a, Lattice b, size_t points) {
+Lattice Convolver::Fitted(Lattice lattice) const {
+  while (lattice.size() > most_points_) Coarsen(lattice);
+  return lattice;
+}
+
+Lattice Convolver::Compose(Lattice a, Lattice b) {
   if (a.size() == 1) a.step = b.step;
   if (b.size() == 1) b.step = a.step;
   while (a.step != b.step) Coarsen(a.step < b.step ? a : b);
-  return Convolve(a, b, points);
+  return Fitted(Convolve(a, b));
 }
 
-Lattice Convolver::Repeat(const Lattice& one, int64_t count, size_t first_points) {
-  Lattice power = one;
-  size_t doublings = 0;
-  const auto points = [&] { return std::max(first_points >> (doublings / 2), most_points_); };
-  const auto square = [&] {
-    ++doublings;
-    power = Convolve(power, power, points());
+// (B + R)^2 = B^2 + (2B + R) R, so the bulk is coarsened only in the rare company of the rest.
+void Convolver::Square(Discretised& power) {
+  Lattice& rest = power.rest;
+  if (!power.bulk) {
+    rest = Fitted(Convolve(rest, rest));
+    return;
+  }
+  Lattice twice = std::move(*power.bulk);
+  Lattice bulk = Convolve(twice, twice);
+  twice.p.Scale(std::numbers::ln2);
+  twice.q.Scale(std::numbers::ln2);
+  twice.escaped *= 2;
+  rest = Compose(Unite(std::move(twice), rest, most_points_), rest);
+  while (bulk.size() > most_points_) CoarsenKeeping(bulk, rest.top);
+  if (bulk.step < rest.step) {
+    power.bulk = std::move(bulk);
+  } else {
+    power = {std::nullopt, Unite(std::move(bulk), std::move(rest), most_points_)};
+  }
+}
+
+Lattice Convolver::Repeat(Discretised power, int64_t count) {
+  const auto whole = [&] {
+    return power.bulk ? Unite(*power.bulk, power.rest, most_points_) : power.rest;
   };
-  for (; count % 2 == 0; count /= 2) square();
-  Lattice result = power;
+  for (; count % 2 == 0; count /= 2) Square(power);
+  Lattice result = whole();
   while ((count /= 2) > 0) {
-    square();
-    if (count % 2 == 1) result = Compose(std::move(result), power, points());
+    Square(power);
+    if (count % 2 == 1) result = Compose(std::move(result), whole());
   }
   return result;
 }

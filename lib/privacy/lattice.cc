@@ -17,32 +17,7 @@ void MoveTop(Lattice& lattice, double points_down) {
   for (TiltedMasses* side : {&lattice.p, &lattice.q}) side->Scale(side->tilt * distance);
 }
 
-}  // namespace
-
-void Trim(Lattice& lattice, double allowance) {
-  const bool keep_q = lattice.q.error < 0.1;
-  const auto weight = [&](size_t j) {
-    return lattice.p.weights[j] + (keep_q ? lattice.q.weights[j] : 0);
-  };
-  size_t first = 0;
-  size_t end = lattice.size();
-  for (double sum = 0; first + 1 < end && (sum += weight(first)) <= allowance;) ++first;
-  for (double sum = 0; first + 1 < end && (sum += weight(end - 1)) <= allowance;) --end;
-  for (TiltedMasses* side : {&lattice.p, &lattice.q}) {
-    std::vector<double>& weights = side->weights;
-    const auto from = weights.begin() + static_cast<ptrdiff_t>(first);
-    const auto to = weights.begin() + static_cast<ptrdiff_t>(end);
-    side->error += std::accumulate(weights.begin(), from, std::accumulate(to, weights.end(), 0.0));
-    weights = std::vector<double>(from, to);
-  }
-  MoveTop(lattice, static_cast<double>(first));
-}
-
-void Coarsen(Lattice& lattice) {
-  double odd_weight = 0;
-  for (size_t j = 1; j < lattice.size(); j += 2) odd_weight += lattice.p.weights[j];
-  // The heavier half stays, which keeps atoms on points.
-  const size_t offset = odd_weight > 0.5 ? 1 : 0;
+void KeepEveryOther(Lattice& lattice, size_t offset) {
   MoveTop(lattice, -static_cast<double>(offset));
   const double step = lattice.step;
   const double log_share = -std::log1p(std::exp(-step));
@@ -67,6 +42,80 @@ void Coarsen(Lattice& lattice) {
   lattice.step *= 2;
 }
 
+// Adds `part` to `sum`, whose scale is no less, from point `first` on.
+void AddMasses(const TiltedMasses& part, size_t first, TiltedMasses& sum) {
+  const double log_factor = part.log_scale - sum.log_scale;
+  const double factor = std::exp(log_factor);
+  for (size_t j = 0; j < part.weights.size(); ++j) {
+    sum.weights[first + j] += factor * part.weights[j];
+  }
+  sum.error += std::max(factor, 1e-300) * part.error;
+  // Past e^-746 the factor is 0, and Normalise allows for what underflows.
+  const double rounding = 0x1p-53 * (12 + std::min(-log_factor, 746.0));
+  sum.log_scale_error = std::max(sum.log_scale_error, part.log_scale_error + rounding);
+}
+
+}  // namespace
+
+void Trim(Lattice& lattice, double allowance) {
+  const bool keep_q = lattice.q.error < 0.1;
+  const auto weight = [&](size_t j) {
+    return lattice.p.weights[j] + (keep_q ? lattice.q.weights[j] : 0);
+  };
+  size_t first = 0;
+  size_t end = lattice.size();
+  for (double sum = 0; first + 1 < end && (sum += weight(first)) <= allowance;) ++first;
+  for (double sum = 0; first + 1 < end && (sum += weight(end - 1)) <= allowance;) --end;
+  for (TiltedMasses* side : {&lattice.p, &lattice.q}) {
+    std::vector<double>& weights = side->weights;
+    const auto from = weights.begin() + static_cast<ptrdiff_t>(first);
+    const auto to = weights.begin() + static_cast<ptrdiff_t>(end);
+    side->error += std::accumulate(weights.begin(), from, std::accumulate(to, weights.end(), 0.0));
+    weights = std::vector<double>(from, to);
+  }
+  MoveTop(lattice, static_cast<double>(first));
+}
+
+// The heavier half stays, which keeps atoms on points.
+void Coarsen(Lattice& lattice) {
+  double odd_weight = 0;
+  for (size_t j = 1; j < lattice.size(); j += 2) odd_weight += lattice.p.weights[j];
+  KeepEveryOther(lattice, odd_weight > 0.5 ? 1 : 0);
+}
+
+void CoarsenKeeping(Lattice& lattice, double loss) {
+  const double steps = std::round((lattice.top - loss) / lattice.step);
+  KeepEveryOther(lattice, std::fmod(steps, 2) == 0 ? 0 : 1);
+}
+
+Lattice Unite(Lattice a, Lattice b, size_t most_points) {
+  if (a.step < b.step) std::swap(a, b);
+  const auto bottom = [](const Lattice& of) {
+    return of.top - static_cast<double>(of.size() - 1) * of.step;
+  };
+  const double span = std::max(a.top, b.top) - std::min(bottom(a), bottom(b));
+  while (span > a.step * static_cast<double>(most_points)) Coarsen(a);
+  while (b.step < a.step) CoarsenKeeping(b, a.top);
+
+  if (a.top < b.top) std::swap(a, b);
+  const double points_between = std::round((a.top - b.top) / a.step);
+  const auto first = static_cast<size_t>(points_between);
+  MoveTop(b, -points_between);
+  a.drift = std::max(a.drift, b.drift + 2 * std::abs(a.top - b.top));
+  a.escaped += b.escaped;
+  const size_t size = std::max(a.size(), first + b.size());
+  for (const auto side : {&Lattice::p, &Lattice::q}) {
+    TiltedMasses both = {.weights = std::vector<double>(size),
+                         .tilt = (a.*side).tilt,
+                         .log_scale = std::max((a.*side).log_scale, (b.*side).log_scale)};
+    AddMasses(a.*side, 0, both);
+    AddMasses(b.*side, first, both);
+    both.Normalise();
+    a.*side = std::move(both);
+  }
+  return a;
+}
+
 void TiltedMasses::Scale(double log_factor) {
   log_scale += log_factor;
   log_scale_error += 0x1p-53 * std::abs(log_scale) + 0x1p-50 * std::abs(log_factor);
@@ -79,89 +128,6 @@ void TiltedMasses::Normalise() {
   error = error * inverse + 1e-290;
   log_scale_error += 0x1p-52;
   Scale(std::log(sum));
-}
-
-Lattice Discretise(const Term& term, Direction direction, double tilt, double top, double step,
-                   size_t size, bool extended) {
-  const auto last = static_cast<double>(size - 1);
-  std::vector<double> cuts(size);
-  for (size_t j = 0; j < size; ++j) {
-    cuts[size - 1 - j] = term.Unsampled(top - static_cast<double>(j) * step, direction);
-  }
-  std::vector<Cell> cells = term.Cells(std::move(cuts), direction);
-
-  Lattice lattice;
-  lattice.top = top;
-  lattice.step = step;
-  // A cell's ends may be off by loss_error. Lowering all its losses by that, and raising any that
-  // fall out of it, leaves its own loss at most 2 loss_error higher.
-  const double loss_error = term.LossError(std::max(std::abs(top), std::abs(top - last * step)));
-  lattice.drift = 2 * loss_error;
-  std::erase_if(cells, [&](const Cell& cell) {
-    const bool escapes = cell.high > top + loss_error;
-    if (escapes) lattice.escaped += std::exp(cell.log_p + term.LogMassError(cell.log_p)) + 1e-320;
-    return escapes;
-  });
-
-  // Each cell's share of the two points around it.
-  struct Share {
-    size_t point;
-    double log_share;
-    const Cell* cell;
-  };
-  std::vector<Share> shares;
-  shares.reserve(2 * cells.size());
-  for (const Cell& cell : cells) {
-    const bool atom = cell.low == cell.high;
-    const double depth =
-        std::clamp(top - cell.loss - (atom ? 0 : 2 * loss_error), 0.0, last * step);
-    const double nearest = std::round(depth / step);
-    const double beyond = depth - nearest * step;
-    if (std::abs(beyond) <= (atom ? loss_error : 0)) {
-      shares.push_back({static_cast<size_t>(nearest), 0, &cell});
-      continue;
-    }
-    const auto lower = static_cast<size_t>(nearest) + (beyond > 0 ? 1 : 0);
-    const double above = beyond > 0 ? step - beyond : -beyond;
-    shares.push_back({lower - 1, LogUpperShare(above, step), &cell});
-    shares.push_back({lower, LogLowerShare(above, step), &cell});
-  }
-
-  lattice.p.tilt = tilt;
-  lattice.q.tilt = tilt + 1;
-  for (TiltedMasses* side : {&lattice.p, &lattice.q}) {
-    const auto log_mass = side == &lattice.p ? &Cell::log_p : &Cell::log_q;
-    const auto log_weight = [&](const Share& share) {
-      return share.cell->*log_mass + share.log_share -
-             side->tilt * static_cast<double>(share.point) * step;
-    };
-    double most = -1e300;
-    for (const Share& share : shares) most = std::max(most, log_weight(share));
-    // Rounding is relative to each weight. Counted so, it scales the answer; counted in `error`, it
-    // is smaller, but swamps a tail that the tilt cannot lift.
-    const double relative = extended ? term.LogMassError(-100) + 0x1p-50 * 100 : 0;
-    side->log_scale_error = relative;
-    // Knuth's two-sum keeps what each addition loses, however many cells meet at a point.
-    side->weights.assign(size, 0);
-    std::vector<double> lost(size);
-    for (const Share& share : shares) {
-      const double exponent = log_weight(share);
-      if (!(exponent > most - 700)) continue;
-      const double weight = std::exp(exponent - most);
-      const double before =
-          std::exchange(side->weights[share.point], side->weights[share.point] + weight);
-      const double added = side->weights[share.point] - before;
-      lost[share.point] += (before - (side->weights[share.point] - added)) + (weight - added);
-      const double rounding =
-          term.LogMassError(share.cell->*log_mass) + 0x1p-50 * std::abs(exponent);
-      side->error += weight * std::max(rounding - relative, 0.0);
-    }
-    for (size_t j = 0; j < size; ++j) side->weights[j] += lost[j];
-    side->log_scale = most;
-    side->Normalise();
-  }
-  Trim(lattice, extended ? 0x1p-62 : 0x1p-50);
-  return lattice;
 }
 
 }  // namespace optnoise::accounting

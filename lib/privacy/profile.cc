@@ -66,6 +66,12 @@ double Profile::RoundOffShare(double epsilon) const {
                   LogFiniteDelta(epsilon));
 }
 
+double Profile::RoundOffOfAttack(double epsilon) const {
+  const double point = std::floor((lattice_.top - epsilon) / lattice_.step);
+  if (!(point >= 0 && point < static_cast<double>(lattice_.size()))) return 0;
+  return 2 * lattice_.p.error / lattice_.p.weights[static_cast<size_t>(point)];
+}
+
 Profile::Attack Profile::AttackAt(size_t j) const {
   const auto log_mass = [&](const TiltedMasses& side, double sign) {
     return std::log(std::max(side.weights[j] + sign * side.error, 0.0)) + side.log_scale +

@@ -71,10 +71,8 @@ Lattice Survey::Compose(double tilt, size_t points, bool extended) const {
   Convolver convolver(points, extended);
   std::vector<Lattice> pending;  // Merged like the digits of a binary counter.
   for (size_t i = 0; i < terms_.size(); ++i) {
-    const size_t first_points =
-        extended && StartsFiner(terms_[i]) ? std::min(kFinerStart * points, kMostPoints) : points;
-    pending.push_back(convolver.Repeat(OneRelease(i, tilt, unit, first_points, extended),
-                                       terms_[i].count, first_points));
+    pending.push_back(
+        convolver.Repeat(OneRelease(i, tilt, unit, points, extended), terms_[i].count));
     const bool last = i + 1 == terms_.size();
     for (size_t carry = i; pending.size() > 1 && (last || carry % 2 == 1); carry /= 2) {
       Lattice newest = std::move(pending.back());
@@ -93,8 +91,32 @@ double Survey::Sketch::CumulantAt(double tilt) const {
   return most + std::log(sum);
 }
 
-Lattice Survey::OneRelease(size_t index, double tilt, double unit, size_t points,
-                           bool extended) const {
+// Each lattice adds a variance of its step squared times its mass. The rest does so at every
+// squaring, and on a range that grows.
+std::optional<Points> Survey::Sketch::Bulk(const Points& all) const {
+  constexpr double kCostOfRest = 64;
+  const auto last = static_cast<double>(all.size - 1);
+  const double zero = all.top / all.step;
+  std::optional<Points> best;
+  double least = 1.0 / 8;
+  for (double finer = 4; 4 * finer <= last && zero >= 0 && zero <= last; finer *= 2) {
+    const double steps = std::floor(last / finer);
+    const double first = std::clamp(std::floor(zero - steps / 2), 0.0, last - steps);
+    const Points bulk = {all.At(static_cast<size_t>(first)), all.step / finer,
+                         static_cast<size_t>(steps * finer) + 1};
+    double cost = 1 / (finer * finer);
+    for (const auto& [loss, log_mass] : atoms) {
+      if (loss > bulk.top || loss < bulk.bottom()) cost += kCostOfRest * std::exp(log_mass);
+    }
+    if (cost >= least) continue;
+    least = cost;
+    best = bulk;
+  }
+  return best;
+}
+
+Discretised Survey::OneRelease(size_t index, double tilt, double unit, size_t points,
+                               bool extended) const {
   const Sketch& sketch = sketches_[index];
   // Below this, both tilted masses are under e^-46 of their totals.
   const double faint = sketch.CumulantAt(tilt) - 46;
@@ -106,7 +128,10 @@ Lattice Survey::OneRelease(size_t index, double tilt, double unit, size_t points
   const double lift =
       std::max(std::ceil(sketch.anchor_depth / step) * step - sketch.anchor_depth, 0.0);
   const auto size = static_cast<size_t>(std::ceil((window + lift) / step)) + 1;
-  return Discretise(terms_[index], direction_, tilt, sketch.top + lift, step, size, extended);
+  const Points all = {sketch.top + lift, step, size};
+  const Term& term = terms_[index];
+  return Discretise(term, direction_, tilt, all, MaySplit(term) ? sketch.Bulk(all) : std::nullopt,
+                    extended);
 }
 
 }  // namespace optnoise::accounting

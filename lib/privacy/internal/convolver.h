@@ -4,10 +4,9 @@
 #include <complex>
 #include <kissfft/kissfft.hh>
 #include <map>
-#include <utility>
 #include <vector>
 
-#include "optnoise/lib/privacy/internal/lattice.h"
+#include "optnoise/lib/privacy/internal/discretise.h"
 
 namespace optnoise::accounting {
 
@@ -30,16 +29,13 @@ class Convolver {
   // Extended precision is several times slower. Tails too heavy to be tilted need it.
   Convolver(size_t most_points, bool extended) : most_points_(most_points), extended_(extended) {}
 
-  Lattice Compose(Lattice a, Lattice b) {
-    return Compose(std::move(a), std::move(b), most_points_);
-  }
-  // The error of a step is multiplied by the repeats still to come. So the first convolutions may
-  // have `first_points`, which is halved at every second doubling until it is `most_points`.
-  Lattice Repeat(const Lattice& one, int64_t count, size_t first_points);
+  Lattice Compose(Lattice a, Lattice b);
+  Lattice Repeat(Discretised power, int64_t count);
 
  private:
-  Lattice Compose(Lattice a, Lattice b, size_t points);
-  Lattice Convolve(const Lattice& a, const Lattice& b, size_t points);
+  void Square(Discretised& power);
+  Lattice Fitted(Lattice lattice) const;
+  Lattice Convolve(const Lattice& a, const Lattice& b);
   double ConvolveExtended(const Lattice& a, const Lattice& b, Lattice& sum);
 
   size_t most_points_;

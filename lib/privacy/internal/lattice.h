@@ -12,8 +12,6 @@
 #include <cstddef>
 #include <vector>
 
-#include "optnoise/lib/privacy/internal/term.h"
-
 namespace optnoise::accounting {
 
 // Point j has the mass weights[j] exp(log_scale + tilt j step). The weights sum to 1.
@@ -40,14 +38,14 @@ struct Lattice {
   size_t size() const { return p.weights.size(); }
 };
 
-// One release on `size` points from `top` down. Lower losses are raised to the last point.
-// `extended` is for a Convolver in extended precision.
-Lattice Discretise(const Term& term, Direction direction, double tilt, double top, double step,
-                   size_t size, bool extended);
-
 // Drops weight up to `allowance` from each end, and counts it as error.
 void Trim(Lattice& lattice, double allowance);
 // Doubles the step. Every other point stays, and the rest are shared between their neighbours.
 void Coarsen(Lattice& lattice);
+// The same, where the points that stay are those an even number of steps from `loss`.
+void CoarsenKeeping(Lattice& lattice, double loss);
+// The masses of two exclusive sets of outcomes together, on about `most_points` at most. The points
+// of the coarser one should continue those of the finer: any mismatch counts as drift.
+Lattice Unite(Lattice a, Lattice b, size_t most_points);
 
 }  // namespace optnoise::accounting

@@ -22,6 +22,8 @@ class Profile {
   double UpperDelta(double epsilon) const;
   // How much of the finite losses' delta is the allowance for round-off.
   double RoundOffShare(double epsilon) const;
+  // About how much round-off takes from a lower bound near that epsilon.
+  double RoundOffOfAttack(double epsilon) const;
   // At most `most` of the points, none below 0: where the upper bound on delta has its corners.
   std::vector<double> Corners(size_t most) const;
 

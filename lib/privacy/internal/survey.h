@@ -1,20 +1,21 @@
 // A rough picture of each term, which only chooses the tilt and the lattices' ranges.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "optnoise/lib/privacy/internal/composition.h"
-#include "optnoise/lib/privacy/internal/lattice.h"
+#include "optnoise/lib/privacy/internal/discretise.h"
 
 namespace optnoise::accounting {
 
 inline constexpr size_t kMostPoints = size_t{1} << 19;
 
-// Where a tail needs extended precision, a much repeated sample has a bulk far narrower than its
-// range, and starts on a finer lattice. That costs as much as this many more convolutions.
-inline constexpr size_t kFinerStart = 8;
-inline constexpr double kFinerStartCost = 24;
-inline bool StartsFiner(const Term& term) { return term.rate < 1 && term.count >= 256; }
+// Whether the term's bulk may get a lattice of its own, which doubles the cost of squaring.
+inline bool MaySplit(const Term& term) {
+  const bool has_long_tail = term.pair.mu > 0 && term.pair.mu < 10;
+  return has_long_tail && term.rate > 1e-12 && term.rate < 0.1 && term.count >= 16;
+}
 
 class Survey {
  public:
@@ -34,9 +35,12 @@ class Survey {
     double anchor_depth = 0;
 
     double CumulantAt(double tilt) const;
+    // The points around a loss of 0 that are worth a finer lattice, if any are.
+    std::optional<Points> Bulk(const Points& all) const;
   };
 
-  Lattice OneRelease(size_t index, double tilt, double unit, size_t points, bool extended) const;
+  Discretised OneRelease(size_t index, double tilt, double unit, size_t points,
+                         bool extended) const;
 
   const std::vector<Term>& terms_;
   Direction direction_;

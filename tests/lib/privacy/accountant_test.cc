@@ -1,5 +1,7 @@
 #include "optnoise/lib/privacy/accountant.h"
 
+#include <absl/strings/str_format.h>
+
 #include <bit>
 #include <cfenv>
 #include <random>
@@ -198,16 +200,43 @@ TEST(Accountant, KeepsTheAtomOfASampleOnAPoint) {
 }
 
 TEST(Accountant, StaysTightForRareSamples) {
-  const Bounds epsilon = Must(Account("gaussian:sigma=1,sample=1e-4,count=10000").Epsilon(1e-12));
-  EXPECT_LE(epsilon.lower, epsilon.upper);
-  EXPECT_LE(epsilon.upper, epsilon.lower * 1.001);
+  // From dp-accounting 0.7 at steps of 2e-6 and 1e-6, extrapolated to a step of 0.
+  ExpectBrackets(Must(Account("gaussian:sigma=0.8,sample=1e-5,count=1000000").Epsilon(1e-8)),
+                 0.089741, 5e-5);
+  for (const char* event : {"gaussian:sigma=1,sample=1e-4,count=10000",
+                            "gaussian:sigma=0.8,sample=1e-5,count=10000000"}) {
+    const Bounds epsilon = Must(Account(event).Epsilon(1e-12));
+    EXPECT_LE(epsilon.lower, epsilon.upper) << event;
+    EXPECT_LE(epsilon.upper, epsilon.lower * 1.001) << event;
+  }
+}
+
+// Events that differ, if only in the last digit, are not squared with a separate bulk.
+TEST(Accountant, RepeatsAgreeWithSeparateEvents) {
+  for (const Neighbours neighbours : {Neighbours::kAddRemove, Neighbours::kReplace}) {
+    const auto sampled = [&](double mu, int64_t count) {
+      return Must(Guarantee::Parse(absl::StrFormat("gdp:mu=%.17g,sample=0.002,count=%d", mu, count),
+                                   neighbours));
+    };
+    const Accountant repeated = Must(Accountant::Create({sampled(1.25, 37)}));
+    const Accountant separate = Must(Accountant::Create(
+        {sampled(1.25 - 1e-15, 15), sampled(1.25, 7), sampled(1.25 + 1e-15, 15)}));
+    const auto expect_overlap = [](Bounds a, Bounds b) {
+      EXPECT_LE(std::max(a.lower, b.lower), std::min(a.upper, b.upper));
+      EXPECT_NEAR(a.upper / b.upper, 1, 1e-3);
+    };
+    expect_overlap(Must(repeated.Epsilon(1e-3)), Must(separate.Epsilon(1e-3)));
+    expect_overlap(Must(repeated.Epsilon(1e-7)), Must(separate.Epsilon(1e-7)));
+    expect_overlap(Must(repeated.Delta(0.05)), Must(separate.Delta(0.05)));
+    expect_overlap(Must(repeated.Power(0.01)), Must(separate.Power(0.01)));
+  }
 }
 
 TEST(Accountant, TradesPointsForPrecision) {
   const Guarantee event = Guarantee::Gaussian(1.25).Sampled(1e-5).Repeated(131071);
   const Bounds epsilon = Must(Must(Accountant::Create({event}, 1e-3)).Epsilon(1e-12));
   EXPECT_LE(epsilon.lower, epsilon.upper);
-  EXPECT_LE(epsilon.upper, epsilon.lower * 1.1);
+  EXPECT_LE(epsilon.upper, epsilon.lower * 1.005);
 }
 
 TEST(Accountant, BracketsMassesThatUnderflow) {

@@ -1,0 +1,34 @@
+// Places one release on lattices.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "optnoise/lib/privacy/internal/lattice.h"
+#include "optnoise/lib/privacy/internal/term.h"
+
+namespace optnoise::accounting {
+
+// Evenly spaced losses, from the top down.
+struct Points {
+  double top;
+  double step;
+  size_t size;
+
+  double At(size_t j) const { return top - static_cast<double>(j) * step; }
+  double bottom() const { return At(size - 1); }
+};
+
+// A rare sample has nearly all its mass in a range thousands of times narrower than its tail, and
+// the error of a step there is multiplied by the count. So that bulk may have a finer lattice.
+struct Discretised {
+  std::optional<Lattice> bulk;
+  Lattice rest;  // All other outcomes.
+};
+
+// Losses below `all` are raised to its last point. `bulk` runs from one of those points to another,
+// in steps that are a power of two finer. `extended` is for a Convolver in extended precision.
+Discretised Discretise(const Term& term, Direction direction, double tilt, const Points& all,
+                       const std::optional<Points>& bulk, bool extended);
+
+}  // namespace optnoise::accounting
