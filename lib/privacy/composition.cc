@@ -127,7 +127,7 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
   double convolutions = 0;
   for (const Term& term : terms) {
     const auto count = static_cast<uint64_t>(term.count);
-    convolutions += static_cast<double>(std::bit_width(count) * (MaySplit(term) ? 2 : 1) +
+    convolutions += static_cast<double>(std::bit_width(count) * (HasLongTail(term) ? 2 : 1) +
                                         std::popcount(count));
   }
   double work_left = work / static_cast<double>(directions.size());

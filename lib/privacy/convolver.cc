@@ -156,47 +156,68 @@ Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
 }
 
 Lattice Convolver::Fitted(Lattice lattice) const {
+  CutTop(lattice, lattice.escaped * cut_share_);
   while (lattice.size() > most_points_) Coarsen(lattice);
   return lattice;
 }
 
-Lattice Convolver::Compose(Lattice a, Lattice b) {
+Discretised Convolver::Fitted(Lattice bulk, Lattice rest) const {
+  while (bulk.size() > most_points_) CoarsenTo(2 * bulk.step, rest.top, bulk);
+  if (bulk.step < rest.step) return {std::move(bulk), std::move(rest)};
+  return {std::nullopt, Unite(std::move(bulk), std::move(rest), most_points_)};
+}
+
+Lattice Convolver::Whole(Discretised parts) const {
+  if (!parts.bulk) return std::move(parts.rest);
+  return Unite(std::move(*parts.bulk), std::move(parts.rest), most_points_);
+}
+
+Lattice Convolver::ComposeLattices(Lattice a, Lattice b) {
   if (a.size() == 1) a.step = b.step;
   if (b.size() == 1) b.step = a.step;
   while (a.step != b.step) Coarsen(a.step < b.step ? a : b);
   return Fitted(Convolve(a, b));
 }
 
-// (B + R)^2 = B^2 + (2B + R) R, so the bulk is coarsened only in the rare company of the rest.
-void Convolver::Square(Discretised& power) {
-  Lattice& rest = power.rest;
-  if (!power.bulk) {
-    rest = Fitted(Convolve(rest, rest));
-    return;
+// (A + R)(B + S) = AB + (A + R) S + RB, so a bulk is coarsened only in the rare company of a rest.
+// The order of coarsening keeps the points of both products among those of AB.
+Discretised Convolver::Compose(Discretised a, Discretised b) {
+  if (!a.bulk || !b.bulk) {
+    return {std::nullopt, ComposeLattices(Whole(std::move(a)), Whole(std::move(b)))};
   }
-  Lattice twice = std::move(*power.bulk);
-  Lattice bulk = Convolve(twice, twice);
-  twice.p.Scale(std::numbers::ln2);
-  twice.q.Scale(std::numbers::ln2);
-  twice.escaped *= 2;
-  rest = Compose(Unite(std::move(twice), rest, most_points_), rest);
-  while (bulk.size() > most_points_) CoarsenKeeping(bulk, rest.top);
-  if (bulk.step < rest.step) {
-    power.bulk = std::move(bulk);
-  } else {
-    power = {std::nullopt, Unite(std::move(bulk), std::move(rest), most_points_)};
-  }
+  Lattice whole_a = Unite(*a.bulk, a.rest, most_points_);
+  const double coarse = std::max(whole_a.step, b.rest.step);
+  CoarsenTo(coarse, whole_a.top, whole_a);
+  CoarsenTo(coarse, whole_a.top, a.rest);
+  CoarsenTo(coarse, b.rest.top, b.rest);
+
+  const double fine = std::max(a.bulk->step, b.bulk->step);
+  CoarsenTo(fine, a.rest.top, *a.bulk);
+  CoarsenTo(fine, b.rest.top, *b.bulk);
+  Lattice bulk = Convolve(*a.bulk, *b.bulk);
+
+  CoarsenTo(coarse, b.rest.top, *b.bulk);
+  a.rest.escaped = 0;  // The whole has counted it.
+  Lattice rest = Unite(Convolve(whole_a, b.rest), Convolve(a.rest, *b.bulk), 4 * most_points_);
+  return Fitted(std::move(bulk), Fitted(std::move(rest)));
 }
 
-Lattice Convolver::Repeat(Discretised power, int64_t count) {
-  const auto whole = [&] {
-    return power.bulk ? Unite(*power.bulk, power.rest, most_points_) : power.rest;
-  };
-  for (; count % 2 == 0; count /= 2) Square(power);
-  Lattice result = whole();
+// (B + R)^2 = B^2 + (2B + R) R, which takes about half the transforms.
+Discretised Convolver::Square(Discretised parts) {
+  const Lattice& rest = parts.rest;
+  if (!parts.bulk) return {std::nullopt, Fitted(Convolve(rest, rest))};
+  Lattice bulk = Convolve(*parts.bulk, *parts.bulk);
+  parts.bulk->p.Scale(std::numbers::ln2);
+  parts.bulk->q.Scale(std::numbers::ln2);
+  return Fitted(std::move(bulk), ComposeLattices(Whole(parts), rest));
+}
+
+Discretised Convolver::Repeat(Discretised power, int64_t count) {
+  for (; count % 2 == 0; count /= 2) power = Square(std::move(power));
+  Discretised result = power;
   while ((count /= 2) > 0) {
-    Square(power);
-    if (count % 2 == 1) result = Compose(std::move(result), whole());
+    power = Square(std::move(power));
+    if (count % 2 == 1) result = Compose(std::move(result), power);
   }
   return result;
 }

@@ -76,6 +76,28 @@ void Trim(Lattice& lattice, double allowance) {
   MoveTop(lattice, static_cast<double>(first));
 }
 
+// At most the computed weights escape. True mass beyond them is error, which covers dropped points.
+void CutTop(Lattice& lattice, double allowance) {
+  if (!(allowance > 1e-295)) return;
+  const TiltedMasses& p = lattice.p;
+  size_t cut = 0;
+  double mass = 0;
+  for (; cut + 1 < lattice.size(); ++cut) {
+    const double rise = p.tilt * static_cast<double>(cut) * lattice.step;
+    const double margin = p.log_scale_error + 0x1p-48 * (1000 + std::abs(p.log_scale) + rise);
+    const double more = std::exp(std::log(p.weights[cut]) + p.log_scale + rise + margin) + 1e-305;
+    if (!(mass + more <= allowance)) break;
+    mass = AddUp(mass, more);
+  }
+  if (cut == 0) return;
+  lattice.escaped += mass;
+  for (TiltedMasses* side : {&lattice.p, &lattice.q}) {
+    side->weights.erase(side->weights.begin(), side->weights.begin() + static_cast<ptrdiff_t>(cut));
+    side->Normalise();
+  }
+  MoveTop(lattice, static_cast<double>(cut));
+}
+
 // The heavier half stays, which keeps atoms on points.
 void Coarsen(Lattice& lattice) {
   double odd_weight = 0;
@@ -83,9 +105,11 @@ void Coarsen(Lattice& lattice) {
   KeepEveryOther(lattice, odd_weight > 0.5 ? 1 : 0);
 }
 
-void CoarsenKeeping(Lattice& lattice, double loss) {
-  const double steps = std::round((lattice.top - loss) / lattice.step);
-  KeepEveryOther(lattice, std::fmod(steps, 2) == 0 ? 0 : 1);
+void CoarsenTo(double step, double loss, Lattice& lattice) {
+  while (lattice.step < step) {
+    const double steps = std::round((lattice.top - loss) / lattice.step);
+    KeepEveryOther(lattice, std::fmod(steps, 2) == 0 ? 0 : 1);
+  }
 }
 
 Lattice Unite(Lattice a, Lattice b, size_t most_points) {
@@ -95,7 +119,7 @@ Lattice Unite(Lattice a, Lattice b, size_t most_points) {
   };
   const double span = std::max(a.top, b.top) - std::min(bottom(a), bottom(b));
   while (span > a.step * static_cast<double>(most_points)) Coarsen(a);
-  while (b.step < a.step) CoarsenKeeping(b, a.top);
+  CoarsenTo(a.step, a.top, b);
 
   if (a.top < b.top) std::swap(a, b);
   const double points_between = std::round((a.top - b.top) / a.step);

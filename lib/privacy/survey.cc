@@ -19,7 +19,9 @@ Survey::Survey(const std::vector<Term>& terms, Direction direction, double tail)
     Sketch sketch = {{}, kInfinity, term.Sampled(range.upper, direction)};
     if (term.pair.mu == 0) sketch.top = term.Top(direction);
     double heaviest = std::log(0.25);
-    for (const Cell& cell : term.EvenCells(range, cells, direction)) {
+    // Few cells would hide how far tilting lifts a long tail.
+    const int own_cells = HasLongTail(term) ? std::max(cells, 64) : cells;
+    for (const Cell& cell : term.EvenCells(range, own_cells, direction)) {
       const bool below_top = sketch.top - cell.loss > 1e-9 * std::abs(sketch.top);
       if (term.rate < 1 && cell.low == cell.high && below_top && cell.log_p > heaviest) {
         heaviest = cell.log_p;
@@ -68,19 +70,26 @@ Lattice Survey::Compose(double tilt, size_t points, bool extended) const {
     heaviest = weight;
     unit = span;
   }
-  Convolver convolver(points, extended);
-  std::vector<Lattice> pending;  // Merged like the digits of a binary counter.
+  // Tilting lifts a long tail until it fills most of the points, though it holds almost no mass.
+  // Where the tilt expects many losses from there, cutting them would leave only round-off.
+  double tail_losses = 0;
+  for (size_t i = 0; i < terms_.size(); ++i) {
+    if (terms_[i].pair.mu == 0) continue;
+    tail_losses += static_cast<double>(terms_[i].count) * sketches_[i].ShareNearTop(tilt);
+  }
+  Convolver convolver(points, extended, tail_losses < 16 ? 1.0 / 64 : 0);
+  std::vector<Discretised> pending;  // Merged like the digits of a binary counter.
   for (size_t i = 0; i < terms_.size(); ++i) {
     pending.push_back(
         convolver.Repeat(OneRelease(i, tilt, unit, points, extended), terms_[i].count));
     const bool last = i + 1 == terms_.size();
     for (size_t carry = i; pending.size() > 1 && (last || carry % 2 == 1); carry /= 2) {
-      Lattice newest = std::move(pending.back());
+      Discretised newest = std::move(pending.back());
       pending.pop_back();
       pending.back() = convolver.Compose(std::move(pending.back()), std::move(newest));
     }
   }
-  return std::move(pending.back());
+  return convolver.Whole(std::move(pending.back()));
 }
 
 double Survey::Sketch::CumulantAt(double tilt) const {
@@ -89,6 +98,15 @@ double Survey::Sketch::CumulantAt(double tilt) const {
   double sum = 0;
   for (const auto& [loss, log_mass] : atoms) sum += std::exp(log_mass + tilt * loss - most);
   return most + std::log(sum);
+}
+
+double Survey::Sketch::ShareNearTop(double tilt) const {
+  const double log_total = CumulantAt(tilt);
+  double share = 0;
+  for (const auto& [loss, log_mass] : atoms) {
+    if (loss > top / 2) share += std::exp(log_mass + tilt * loss - log_total);
+  }
+  return share;
 }
 
 // Each lattice adds a variance of its step squared times its mass. The rest does so at every
@@ -130,8 +148,8 @@ Discretised Survey::OneRelease(size_t index, double tilt, double unit, size_t po
   const auto size = static_cast<size_t>(std::ceil((window + lift) / step)) + 1;
   const Points all = {sketch.top + lift, step, size};
   const Term& term = terms_[index];
-  return Discretise(term, direction_, tilt, all, MaySplit(term) ? sketch.Bulk(all) : std::nullopt,
-                    extended);
+  return Discretise(term, direction_, tilt, all,
+                    HasLongTail(term) ? sketch.Bulk(all) : std::nullopt, extended);
 }
 
 }  // namespace optnoise::accounting

@@ -27,19 +27,26 @@ class Fourier {
 class Convolver {
  public:
   // Extended precision is several times slower. Tails too heavy to be tilted need it.
-  Convolver(size_t most_points, bool extended) : most_points_(most_points), extended_(extended) {}
+  // Each result may add `cut_share` to the mass that has escaped, by giving up its highest losses.
+  Convolver(size_t most_points, bool extended, double cut_share)
+      : most_points_(most_points), extended_(extended), cut_share_(cut_share) {}
 
-  Lattice Compose(Lattice a, Lattice b);
-  Lattice Repeat(Discretised power, int64_t count);
+  Discretised Compose(Discretised a, Discretised b);
+  Discretised Repeat(Discretised power, int64_t count);
+  Lattice Whole(Discretised parts) const;
 
  private:
-  void Square(Discretised& power);
+  Discretised Square(Discretised parts);
+  Lattice ComposeLattices(Lattice a, Lattice b);
+  // Coarsened to the most points. A bulk that is then no finer than the rest joins it.
   Lattice Fitted(Lattice lattice) const;
+  Discretised Fitted(Lattice bulk, Lattice rest) const;
   Lattice Convolve(const Lattice& a, const Lattice& b);
   double ConvolveExtended(const Lattice& a, const Lattice& b, Lattice& sum);
 
   size_t most_points_;
   bool extended_;
+  double cut_share_;
   Fourier<double> fourier_;
   Fourier<long double> long_fourier_;
 };

@@ -22,8 +22,8 @@ struct Points {
 // A rare sample has nearly all its mass in a range thousands of times narrower than its tail, and
 // the error of a step there is multiplied by the count. So that bulk may have a finer lattice.
 struct Discretised {
-  std::optional<Lattice> bulk;
-  Lattice rest;  // All other outcomes.
+  std::optional<Lattice> bulk;  // Nothing escapes from it, and its step is less than the rest's.
+  Lattice rest;                 // All other outcomes.
 };
 
 // Losses below `all` are raised to its last point. `bulk` runs from one of those points to another,

@@ -40,10 +40,12 @@ struct Lattice {
 
 // Drops weight up to `allowance` from each end, and counts it as error.
 void Trim(Lattice& lattice, double allowance);
+// Lets the highest losses escape, up to a P-mass of `allowance`. Attacks then ignore them.
+void CutTop(Lattice& lattice, double allowance);
 // Doubles the step. Every other point stays, and the rest are shared between their neighbours.
 void Coarsen(Lattice& lattice);
-// The same, where the points that stay are those an even number of steps from `loss`.
-void CoarsenKeeping(Lattice& lattice, double loss);
+// Doubles the step until it reaches `step`, keeping the points that are in line with `loss`.
+void CoarsenTo(double step, double loss, Lattice& lattice);
 // The masses of two exclusive sets of outcomes together, on about `most_points` at most. The points
 // of the coarser one should continue those of the finer: any mismatch counts as drift.
 Lattice Unite(Lattice a, Lattice b, size_t most_points);

@@ -11,10 +11,10 @@ namespace optnoise::accounting {
 
 inline constexpr size_t kMostPoints = size_t{1} << 19;
 
-// Whether the term's bulk may get a lattice of its own, which doubles the cost of squaring.
-inline bool MaySplit(const Term& term) {
-  const bool has_long_tail = term.pair.mu > 0 && term.pair.mu < 10;
-  return has_long_tail && term.rate > 1e-12 && term.rate < 0.1 && term.count >= 16;
+// A rare sample of Gaussian noise. Its bulk may get a lattice of its own, at twice the cost to
+// square.
+inline bool HasLongTail(const Term& term) {
+  return term.pair.mu > 0 && term.pair.mu < 10 && term.rate > 1e-12 && term.rate < 0.1;
 }
 
 class Survey {
@@ -35,6 +35,7 @@ class Survey {
     double anchor_depth = 0;
 
     double CumulantAt(double tilt) const;
+    double ShareNearTop(double tilt) const;  // Of the tilted mass.
     // The points around a loss of 0 that are worth a finer lattice, if any are.
     std::optional<Points> Bulk(const Points& all) const;
   };

@@ -1,7 +1,5 @@
 #include "optnoise/lib/privacy/accountant.h"
 
-#include <absl/strings/str_format.h>
-
 #include <bit>
 #include <cfenv>
 #include <random>
@@ -211,32 +209,34 @@ TEST(Accountant, StaysTightForRareSamples) {
   }
 }
 
-// Events that differ, if only in the last digit, are not squared with a separate bulk.
-TEST(Accountant, RepeatsAgreeWithSeparateEvents) {
-  for (const Neighbours neighbours : {Neighbours::kAddRemove, Neighbours::kReplace}) {
-    const auto sampled = [&](double mu, int64_t count) {
-      return Must(Guarantee::Parse(absl::StrFormat("gdp:mu=%.17g,sample=0.002,count=%d", mu, count),
-                                   neighbours));
-    };
-    const Accountant repeated = Must(Accountant::Create({sampled(1.25, 37)}));
-    const Accountant separate = Must(Accountant::Create(
-        {sampled(1.25 - 1e-15, 15), sampled(1.25, 7), sampled(1.25 + 1e-15, 15)}));
-    const auto expect_overlap = [](Bounds a, Bounds b) {
-      EXPECT_LE(std::max(a.lower, b.lower), std::min(a.upper, b.upper));
-      EXPECT_NEAR(a.upper / b.upper, 1, 1e-3);
-    };
-    expect_overlap(Must(repeated.Epsilon(1e-3)), Must(separate.Epsilon(1e-3)));
-    expect_overlap(Must(repeated.Epsilon(1e-7)), Must(separate.Epsilon(1e-7)));
-    expect_overlap(Must(repeated.Delta(0.05)), Must(separate.Delta(0.05)));
-    expect_overlap(Must(repeated.Power(0.01)), Must(separate.Power(0.01)));
+TEST(Accountant, MixesRareSamples) {
+  const Accountant total =
+      Must(Accountant::Create({Guarantee::Gaussian(1 / 0.8).Sampled(0.002).Repeated(37),
+                               Guarantee::Gaussian(1 / 1.1).Sampled(0.005).Repeated(6),
+                               Guarantee::Gaussian(0.5).Sampled(0.001).Repeated(1000)}));
+  // From dp-accounting 0.7 at steps of 2e-5 and 1e-5, extrapolated to a step of 0.
+  ExpectBrackets(Must(total.Epsilon(1e-3)), 0.0599404, 1e-5);
+  ExpectBrackets(Must(total.Epsilon(1e-7)), 0.706753, 1e-5);
+  ExpectBrackets(Must(total.Delta(0.05)), 0.00152159, 1e-5);
+}
+
+TEST(Accountant, StaysCloseOnAScheduleOfRareSamples) {
+  std::vector<Guarantee> schedule(200);
+  double sigma = 1;
+  for (Guarantee& event : schedule) {
+    event = Guarantee::Gaussian(1 / sigma).Sampled(1e-4).Repeated(1024);
+    sigma += 0.005;
   }
+  const Bounds epsilon = Must(Must(Accountant::Create(schedule)).Epsilon(1e-9));
+  EXPECT_LE(epsilon.lower, epsilon.upper);
+  EXPECT_LE(epsilon.upper, epsilon.lower * 1.02);
 }
 
 TEST(Accountant, TradesPointsForPrecision) {
   const Guarantee event = Guarantee::Gaussian(1.25).Sampled(1e-5).Repeated(131071);
   const Bounds epsilon = Must(Must(Accountant::Create({event}, 1e-3)).Epsilon(1e-12));
   EXPECT_LE(epsilon.lower, epsilon.upper);
-  EXPECT_LE(epsilon.upper, epsilon.lower * 1.005);
+  EXPECT_LE(epsilon.upper, epsilon.lower * 1.001);
 }
 
 TEST(Accountant, BracketsMassesThatUnderflow) {
