@@ -138,9 +138,7 @@ absl::StatusOr<Bounds> Accountant::Delta(double epsilon) const {
   const DefaultFloatingPoint environment;
   if (!(epsilon >= 0)) return Invalid("epsilon must be at least 0, not ", epsilon);
   if (const double mu = composition_->GaussianMu(); mu > 0) {
-    const Bounds logs = GaussianLogDelta(mu, std::min(epsilon, 1e100));
-    return Finish({std::exp(logs.lower) * (1 - 0x1p-49),
-                   std::min(std::exp(logs.upper) * (1 + 0x1p-49) + 1e-322, 1.0)});
+    return Finish(accounting::FromLogarithms(GaussianLogDelta(mu, std::min(epsilon, 1e100))));
   }
   return Finish(composition_->Answer({Question::Kind::kDelta, std::min(epsilon, 1e100)}));
 }

@@ -75,9 +75,8 @@ Bounds GaussianPower(double mu, double false_alarm) {
   if (false_alarm == 0 || false_alarm == 1) return {false_alarm, false_alarm};
   const double z = accounting::NormalTailInverse(std::log(false_alarm));
   const double error = 0x1p-42 * (1 + std::abs(z) + std::abs(mu));
-  // Near 1, that margin is smaller than the rounding of the power itself.
-  return {std::exp(accounting::LogNormalTail(z - mu + error)) * (1 - 0x1p-51),
-          std::min(1.0, std::exp(accounting::LogNormalTail(z - mu - error)) * (1 + 0x1p-51))};
+  return accounting::FromLogarithms(
+      {accounting::LogNormalTail(z - mu + error), accounting::LogNormalTail(z - mu - error)});
 }
 
 absl::StatusOr<double> GaussianMuFor(double epsilon, double delta) {

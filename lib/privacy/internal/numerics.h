@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/privacy/bounds.h"
 
 namespace optnoise::accounting {
 
@@ -29,6 +30,12 @@ inline double AddUp(double a, double b) {
   const double sum = a + b;
   const double from_b = sum - a;
   return (a - (sum - from_b)) + (b - from_b) > 0 ? std::nextafter(sum, kInfinity) : sum;
+}
+
+// Bounds on a probability from bounds on its logarithm, also where it is subnormal.
+inline Bounds FromLogarithms(Bounds logs) {
+  return {std::max(std::exp(logs.lower) * (1 - 0x1p-49) - 1e-322, 0.0),
+          std::min(std::exp(logs.upper) * (1 + 0x1p-49) + 1e-322, 1.0)};
 }
 
 // The logarithm of the greatest value of (1 - e^-x) e^(-tilt x): how much delta a unit of tilted

@@ -1,6 +1,7 @@
 """optnoise account."""
 
 import math
+import re
 
 import pytest
 
@@ -106,3 +107,15 @@ def test_bounds_hold_at_the_ends_of_their_range(optnoise):
     assert optnoise.json("account", "gdp:mu=1e-200", "--epsilon", 0)["delta_lower"] < 4e-201
     certain = optnoise.json("account", "dp:epsilon=1,delta=1", "--delta", "0.999999999999999")
     assert certain["epsilon"] == "inf"
+    # These two are subnormal: 1.4647687e-318 and 1.636173e-319.
+    tiny = optnoise.json("account", "gdp:mu=0.01", "--false-alarm", "1e-318")
+    assert tiny["attacker_power"] > 1.464771e-318
+    assert optnoise.json("account", "gdp:mu=1", "--epsilon", 38.6)["delta_lower"] < 1.63615e-319
+
+
+def test_the_lower_bound_is_for_the_delta_that_is_shown(optnoise):
+    events = ["account", "dp:epsilon=1,delta=1e-5,sample=0.1", "laplace:scale=1,count=200"]
+    text = optnoise(*events, "--delta", 1e-6).stdout
+    shown = dict(re.findall(r"(at_delta|epsilon_lower) +(\S+)", text))
+    truth_at_most = optnoise.json(*events, "--delta", shown["at_delta"])["epsilon"]
+    assert 150 < float(shown["epsilon_lower"]) <= truth_at_most

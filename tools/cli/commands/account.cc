@@ -124,6 +124,8 @@ absl::Status AddEpsilon(const Accountant& total, double delta, const Arguments& 
     if (own.upper > delta && own.upper < 1 && own.upper <= delta * (1 + kDecimalAllowance)) {
       delta = Shown(own.upper, Rounding::kUp, arguments);
       OPTNOISE_ASSIGN_OR_RETURN(epsilon, total.Epsilon(own.upper));
+      // Epsilon falls steeply here, so the lower bound must be for the delta as it is shown.
+      if (delta > own.upper) epsilon.lower = total.Epsilon(delta).value_or(Bounds()).lower;
     }
   }
   report.Set("at_delta", delta);
