@@ -50,9 +50,15 @@ class BandGuess {
 
   HWY_INLINE void Climb(const BallDraw& draw, size_t rung, Vector bands) {
     const auto fits = hn::Lt(scaled_, draw.Constant(Ladder::Threshold(rung)).middle);
-    const Vector rise = hn::IfThenElseZero(fits, draw.Constant(Ladder::Rise(rung)).middle);
-    scaled_ = hn::MulAdd(rise, scaled_, scaled_);
-    index_ = hn::Add(index_, hn::IfThenElseZero(fits, bands));
+    const Vector rise = draw.Constant(Ladder::Rise(rung)).middle;
+    // The same arithmetic either way. Choosing a result is free on AVX-512, and slow elsewhere.
+    if constexpr (HWY_TARGET <= HWY_AVX3) {
+      scaled_ = hn::IfThenElse(fits, hn::MulAdd(scaled_, rise, scaled_), scaled_);
+      index_ = hn::IfThenElse(fits, hn::Add(index_, bands), index_);
+    } else {
+      scaled_ = hn::MulAdd(hn::IfThenElseZero(fits, rise), scaled_, scaled_);
+      index_ = hn::Add(index_, hn::IfThenElseZero(fits, bands));
+    }
   }
 
   // The tail keeps its relative radius, and each rung adds Ladder::kRungError.
