@@ -30,8 +30,7 @@ class BallDraw {
   HWY_INLINE size_t outputs() const { return outputs_; }
   HWY_INLINE size_t constants() const { return constants_.size(); }
   HWY_INLINE Ball Constant(size_t index) const {
-    const Enclosure& constant = constants_.data()[index];  // Debian's Span checks each index.
-    return {Splat(constant.middle), Splat(constant.radius)};
+    return {Splat(constants_[index].middle), Splat(constants_[index].radius)};
   }
   // The radius covers the conversion to a double and all the places not yet drawn.
   HWY_INLINE Ball Uniform(size_t index) const {
