@@ -114,10 +114,7 @@ void CoarsenTo(double step, double loss, Lattice& lattice) {
 
 Lattice Unite(Lattice a, Lattice b, size_t most_points) {
   if (a.step < b.step) std::swap(a, b);
-  const auto bottom = [](const Lattice& of) {
-    return of.top - static_cast<double>(of.size() - 1) * of.step;
-  };
-  const double span = std::max(a.top, b.top) - std::min(bottom(a), bottom(b));
+  const double span = std::max(a.top, b.top) - std::min(a.bottom(), b.bottom());
   while (span > a.step * static_cast<double>(most_points)) Coarsen(a);
   CoarsenTo(a.step, a.top, b);
 

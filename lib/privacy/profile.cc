@@ -12,7 +12,7 @@ Profile::Profile(Lattice lattice, Bounds infinite)
     : lattice_(std::move(lattice)), delta_at_(lattice_.size()), infinite_(infinite) {
   const double step = lattice_.step;
   infinite_.upper = AddUp(infinite_.upper, lattice_.escaped * (1 + 1e-9));
-  lattice_.drift += 0x1p-50 * (std::abs(lattice_.top) + std::abs(Loss(lattice_.size() - 1)));
+  lattice_.drift += 0x1p-50 * (std::abs(lattice_.top) + std::abs(lattice_.bottom()));
   log_error_ = std::log(lattice_.p.error) + LogHockeyStickPeak(lattice_.p.tilt) + 1e-9;
   // Only positive terms are added, so nothing cancels.
   for (TiltedMasses* side : {&lattice_.p, &lattice_.q}) {
@@ -128,7 +128,7 @@ Bounds Profile::Power(double false_alarm) const {
   Attack before = {-kInfinity, -kInfinity};
   for (size_t j = 0; j <= lattice_.size(); ++j) {
     const bool inside = j < lattice_.size();
-    if (inside) power.upper = std::min(power.upper, line(Loss(j) + 2 * lattice_.drift));
+    if (inside) power.upper = std::min(power.upper, line(lattice_.Loss(j) + 2 * lattice_.drift));
     const Attack attack =
         inside ? AttackAt(j) : Attack{std::log1p(-std::min(infinite_.upper, 1.0)), 0};
     if (attack.log_false_alarm <= log_rate) {
@@ -146,8 +146,9 @@ Bounds Profile::Power(double false_alarm) const {
 
 std::vector<double> Profile::Corners(size_t most) const {
   std::vector<double> corners;
-  for (size_t j = 0; j < lattice_.size() && Loss(j) >= 0; j += lattice_.size() / most + 1) {
-    corners.push_back(Loss(j) + 2 * lattice_.drift);
+  for (size_t j = 0; j < lattice_.size() && lattice_.Loss(j) >= 0;
+       j += lattice_.size() / most + 1) {
+    corners.push_back(lattice_.Loss(j) + 2 * lattice_.drift);
   }
   return corners;
 }

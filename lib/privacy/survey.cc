@@ -115,9 +115,10 @@ std::optional<Points> Survey::Sketch::Bulk(const Points& all) const {
   constexpr double kCostOfRest = 64;
   const auto last = static_cast<double>(all.size - 1);
   const double zero = all.top / all.step;
+  if (!(zero >= 0 && zero <= last)) return std::nullopt;
   std::optional<Points> best;
   double least = 1.0 / 8;
-  for (double finer = 4; 4 * finer <= last && zero >= 0 && zero <= last; finer *= 2) {
+  for (double finer = 4; 4 * finer <= last; finer *= 2) {
     const double steps = std::floor(last / finer);
     const double first = std::clamp(std::floor(zero - steps / 2), 0.0, last - steps);
     const Points bulk = {all.At(static_cast<size_t>(first)), all.step / finer,

@@ -34,7 +34,6 @@ class Profile {
     double log_false_alarm;
   };
   Attack AttackAt(size_t j) const;
-  double Loss(size_t j) const { return lattice_.top - static_cast<double>(j) * lattice_.step; }
   double Margin(const TiltedMasses& side) const;
   double LogFiniteDelta(double epsilon) const;
 

@@ -110,16 +110,10 @@ HWY_INLINE Ball Floor(Ball a) {
   return {hn::Floor(a.middle), RadiusIf(decided, Splat(0))};
 }
 
-HWY_INLINE Vector Reach(Ball a, Ball b) {
-  return hn::Mul(hn::Add(a.radius, b.radius), Splat(kStretch));
-}
-HWY_INLINE hn::Mask<Doubles> CertainlyBelow(Ball a, Ball b) {
-  return hn::Gt(hn::Sub(b.middle, a.middle), Reach(a, b));
-}
-
 // a < b ? yes : no, without a branch.
 HWY_INLINE Ball IfBelow(Ball a, Ball b, Ball yes, Ball no) {
-  const auto decided = hn::Gt(hn::Abs(hn::Sub(a.middle, b.middle)), Reach(a, b));
+  const Vector reach = hn::Mul(hn::Add(a.radius, b.radius), Splat(kStretch));
+  const auto decided = hn::Gt(hn::Abs(hn::Sub(a.middle, b.middle)), reach);
   const auto below = hn::Lt(a.middle, b.middle);
   return {hn::IfThenElse(below, yes.middle, no.middle),
           RadiusIf(decided, hn::IfThenElse(below, yes.radius, no.radius))};
