@@ -28,7 +28,10 @@ include(cmake/Dependencies.cmake)
 if(NOT OPTNOISE_DEPENDENCIES_FOUND)
   message(FATAL_ERROR ${optnoise_NOT_FOUND_MESSAGE})
 endif()
+# These are used as headers only, so a program that links the library does not need them.
+find_path(OPTNOISE_eigen_INCLUDE Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
 find_path(OPTNOISE_kissfft_INCLUDE kissfft/kissfft.hh REQUIRED)
+find_path(OPTNOISE_toml_INCLUDE toml++/toml.h REQUIRED)
 
 # Headers are included as optnoise/<folder>/..., in the build tree as once installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/optnoise)
@@ -43,7 +46,8 @@ optnoise_sources(optnoise RECURSE lib optimizer mechanisms)
 target_compile_features(optnoise PUBLIC cxx_std_20)
 target_include_directories(optnoise PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(optnoise SYSTEM PRIVATE ${OPTNOISE_kissfft_INCLUDE})
+target_include_directories(optnoise SYSTEM PRIVATE ${OPTNOISE_eigen_INCLUDE}
+                           ${OPTNOISE_kissfft_INCLUDE} ${OPTNOISE_toml_INCLUDE})
 target_link_libraries(optnoise PUBLIC ${OPTNOISE_PUBLIC_LIBRARIES}
                                PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES})
 # Instrumenting a SIMD formula that is forced inline whole takes minutes, and unforced seconds.

@@ -4,8 +4,8 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 # optnoise_sources(<target> [RECURSE] <folder>...) gives a target the .cc files of those folders and
-# the project's compiler settings. Each folder is one unit of a unity build, except for files that
-# Highway compiles once for each instruction set.
+# the project's compiler settings. Each folder with its internal/ is one unit of a unity build, except
+# for files that Highway compiles once for each instruction set.
 function(optnoise_sources target)
   cmake_parse_arguments(arg RECURSE "" "" ${ARGN})
   set(glob GLOB)
@@ -23,6 +23,7 @@ function(optnoise_sources target)
     else()
       cmake_path(GET source PARENT_PATH folder)
       file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+      string(REGEX REPLACE "/internal$" "" folder ${folder})
       string(MAKE_C_IDENTIFIER ${folder} group)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
