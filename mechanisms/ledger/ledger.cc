@@ -49,6 +49,7 @@ absl::Status CheckLeft(std::string_view name, const Rational& cost, const Ration
 absl::Status CheckAgainst(const LedgerBalance& balance, const Budget& cost,
                           std::string_view label) {
   OPTNOISE_RETURN_IF_ERROR(cost.Check());
+  if (cost.is_gaussian()) return Invalid("this ledger adds epsilons, so it needs an epsilon");
   if (label.size() > Ledger::kMostLabelBytes) {
     return Invalid("a label may have at most ", Ledger::kMostLabelBytes, " bytes");
   }
@@ -83,6 +84,13 @@ absl::StatusOr<Ledger> Ledger::Open(std::string_view path) {
   OPTNOISE_ASSIGN_OR_RETURN(std::string absolute, AbsoluteLedgerPath(path));
   OPTNOISE_RETURN_IF_ERROR(VerifyLedger(absolute, nullptr).status());
   return Ledger(std::move(absolute));
+}
+
+absl::StatusOr<Budget> Ledger::Share(const Rational& part) const {
+  if (part <= 0 || part > 1) return Invalid("a share must be above 0 and at most 1");
+  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database, LedgerDatabase::Open(path_));
+  OPTNOISE_ASSIGN_OR_RETURN(const LedgerBalance balance, ReadBalance(database));
+  return balance.total * part;
 }
 
 absl::Status Ledger::Charge(const Budget& cost, std::string_view label,

@@ -18,7 +18,7 @@
 #include <string_view>
 #include <vector>
 
-#include "optnoise/mechanisms/ledger/budget.h"
+#include "optnoise/lib/privacy/budget.h"
 
 namespace optnoise {
 
@@ -46,6 +46,10 @@ class Ledger {
   static absl::StatusOr<Ledger> Create(std::string_view path, const Budget& total);
   // Checks every entry. Refuses a file that is missing or damaged, and never repairs it.
   static absl::StatusOr<Ledger> Open(std::string_view path);
+
+  // What `part` of the whole budget buys under the ledger's rule, for a part above 0 and at most 1.
+  // Parts that add up to 1 are all granted. It reserves nothing.
+  absl::StatusOr<Budget> Share(const Rational& part) const;
 
   // ResourceExhausted, with nothing recorded, if the cost is more than is left. After any error
   // nothing may be published. The label and the mechanism's name must not hold private data.

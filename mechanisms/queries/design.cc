@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/privacy/budget.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/ledger/budget.h"
 #include "optnoise/mechanisms/mechanism.h"
 
 namespace optnoise {

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "optnoise/lib/privacy/budget.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/privacy/sensitivity.h"
 #include "optnoise/lib/support/digest.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/lib/support/text.h"
-#include "optnoise/mechanisms/ledger/budget.h"
 #include "optnoise/mechanisms/queries/keys.h"
 
 namespace optnoise {
