@@ -1,0 +1,223 @@
+// Both rules need coins of chance exp(-gap), where the gap is to the heaviest candidate. Each
+// candidate gets a tier t with exp(-gap) <= 2^-t, which splits its coin in two: 2^-t, which
+// integers give exactly and for a whole tier at once, and the rest, which is near 1/2 or more and
+// so is flipped about twice a draw. Any valid tier gives the same law.
+#include "optnoise/mechanisms/choice/internal/draw.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <numbers>
+#include <numeric>
+
+#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/interval.h"
+#include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/choice/internal/lazy_uniform.h"
+
+namespace optnoise::internal {
+namespace {
+
+// With kMostCandidates, the last tier weighs no more than the heaviest candidate, and the sum of
+// 2^(kLastTier - t) over all candidates fits a word.
+constexpr int kLastTier = 31;
+// Far above kGapTolerance and the error of the few operations on doubles that follow it.
+constexpr double kDrawMargin = 0x1p-24;
+
+using PerTier = std::array<uint64_t, kLastTier + 1>;
+
+// The candidates still in play, tier after tier.
+struct Tiers {
+  size_t heaviest;
+  absl::Span<uint32_t> order;
+  PerTier sizes;
+};
+
+int TierOf(const LogWeights& weights, size_t heaviest, size_t candidate) {
+  const double halvings =
+      (weights.NearGap(heaviest, candidate) - kDrawMargin) * std::numbers::log2e;
+  return std::clamp(static_cast<int>(halvings), 0, kLastTier);
+}
+
+// In linear time, for one draw.
+Tiers TiersByCounting(const LogWeights& weights, absl::Span<uint32_t> order) {
+  Tiers tiers{0, order, {}};
+  for (size_t i = 1; i < order.size(); ++i) {
+    if (weights.Heavier(i, tiers.heaviest)) tiers.heaviest = i;
+  }
+  std::vector<uint8_t> tier_of(order.size());
+  for (size_t i = 0; i < order.size(); ++i) {
+    tier_of[i] = static_cast<uint8_t>(TierOf(weights, tiers.heaviest, i));
+    ++tiers.sizes[tier_of[i]];
+  }
+  PerTier next{};
+  std::exclusive_scan(tiers.sizes.begin(), tiers.sizes.end(), next.begin(), uint64_t{0});
+  for (size_t i = 0; i < order.size(); ++i) order[next[tier_of[i]]++] = static_cast<uint32_t>(i);
+  return tiers;
+}
+
+// In logarithmic time, with the heaviest first in `order`. A tier starts at a candidate that was
+// seen to be light enough, and all later ones are lighter, so rounding need not be monotone.
+Tiers TiersOfSorted(const LogWeights& weights, absl::Span<uint32_t> order) {
+  Tiers tiers{order[0], order, {}};
+  size_t start = 0;
+  for (int tier = 0; tier < kLastTier; ++tier) {
+    size_t low = start;
+    size_t high = order.size();
+    while (low < high) {
+      const size_t middle = (low + high) / 2;
+      if (TierOf(weights, tiers.heaviest, order[middle]) > tier) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    tiers.sizes[tier] = high - start;
+    start = high;
+  }
+  tiers.sizes[kLastTier] = order.size() - start;
+  return tiers;
+}
+
+// exp(-x) within 2^-40 for |x| <= 1: the series' remainder is below e / 17!, and each of its 48
+// operations errs by less than 2^-51. The C library's exp promises no bound.
+double ExpOfMinus(double x) {
+  double sum = 1;
+  for (int term = 16; term >= 1; --term) sum = 1 - x * sum / term;
+  return sum;
+}
+
+// Whether a uniform real is below 2^tier exp(-gap). Its digits are read until that is certain.
+absl::StatusOr<bool> FlipRest(const LogWeights& weights, size_t heaviest, size_t candidate,
+                              int tier, BitSource& bits) {
+  uint64_t word = 0;
+  OPTNOISE_RETURN_IF_ERROR(bits.Fill({&word, 1}));
+  if (const double rest = weights.NearGap(heaviest, candidate) - tier * std::numbers::ln2;
+      rest <= 1) {
+    const double excess = static_cast<double>(word) * 0x1p-64 - ExpOfMinus(rest);
+    if (excess < -kDrawMargin || excess > kDrawMargin) return excess < 0;
+  }
+  const Rational gap = weights.Gap(heaviest, candidate);
+  LazyUniform uniform(word);
+  while (true) {
+    const Interval known = uniform.Enclosure();
+    const Interval chance = Ldexp(Exp(-Interval(gap, uniform.precision())), tier);
+    if (known.CertainlyBelow(chance)) return true;
+    if (chance.CertainlyBelow(known)) return false;
+    OPTNOISE_RETURN_IF_ERROR(uniform.Refine(bits));
+  }
+}
+
+// A tier, in proportion to its mass.
+absl::StatusOr<int> DrawTier(const PerTier& masses, BitSource& bits) {
+  uint64_t point = 0;
+  OPTNOISE_RETURN_IF_ERROR(
+      bits.UniformBelow(std::accumulate(masses.begin(), masses.end(), uint64_t{0}), point));
+  int tier = 0;
+  while (point >= masses[tier]) point -= masses[tier++];
+  return tier;
+}
+
+// The position in `order` of a uniform member of the tier.
+absl::StatusOr<size_t> DrawMember(const Tiers& tiers, int tier, BitSource& bits) {
+  uint64_t member = 0;
+  OPTNOISE_RETURN_IF_ERROR(bits.UniformBelow(tiers.sizes[tier], member));
+  return std::accumulate(tiers.sizes.begin(), tiers.sizes.begin() + tier, member);
+}
+
+// Rejection: propose in proportion to 2^-t, and accept with the rest of the coin.
+absl::StatusOr<size_t> ExponentialPosition(const LogWeights& weights, const Tiers& tiers,
+                                           BitSource& bits) {
+  PerTier masses{};
+  for (int tier = 0; tier <= kLastTier; ++tier) {
+    masses[tier] = tiers.sizes[tier] << (kLastTier - tier);
+  }
+  while (true) {
+    OPTNOISE_ASSIGN_OR_RETURN(const int tier, DrawTier(masses, bits));
+    OPTNOISE_ASSIGN_OR_RETURN(const size_t position, DrawMember(tiers, tier, bits));
+    OPTNOISE_ASSIGN_OR_RETURN(const bool accepted,
+                              FlipRest(weights, tiers.heaviest, tiers.order[position], tier, bits));
+    if (accepted) return position;
+  }
+}
+
+// The number of heads among fair coins.
+absl::StatusOr<uint64_t> CountHeads(uint64_t coins, BitSource& bits) {
+  std::array<uint64_t, 64> words{};
+  uint64_t heads = 0;
+  while (coins > 0) {
+    const size_t used = std::min<uint64_t>(words.size(), (coins + 63) / 64);
+    OPTNOISE_RETURN_IF_ERROR(bits.Fill({words.data(), used}));
+    for (size_t i = 0; i < used; ++i) {
+      const uint64_t taken = std::min<uint64_t>(coins, 64);
+      heads += std::popcount(words[i] >> (64 - taken));
+      coins -= taken;
+    }
+  }
+  return heads;
+}
+
+// The first head in a random order is a uniform one among all the heads. Those who pass the coin
+// 2^-t are a uniform subset of their tier, of binomial size, so only that size is drawn at first.
+// They are then named in random order until one passes the rest, as the heaviest always does.
+absl::StatusOr<size_t> PermuteAndFlipPosition(const LogWeights& weights, const Tiers& tiers,
+                                              BitSource& bits) {
+  PerTier waiting = tiers.sizes;
+  for (int tier = 1; tier <= kLastTier; ++tier) {
+    for (int round = 0; round < tier && waiting[tier] > 0; ++round) {
+      OPTNOISE_ASSIGN_OR_RETURN(waiting[tier], CountHeads(waiting[tier], bits));
+    }
+  }
+  std::vector<size_t> failed;
+  while (true) {
+    OPTNOISE_ASSIGN_OR_RETURN(const int tier, DrawTier(waiting, bits));
+    size_t position = 0;
+    do {
+      OPTNOISE_ASSIGN_OR_RETURN(position, DrawMember(tiers, tier, bits));
+    } while (std::ranges::find(failed, position) != failed.end());
+    OPTNOISE_ASSIGN_OR_RETURN(const bool head,
+                              FlipRest(weights, tiers.heaviest, tiers.order[position], tier, bits));
+    if (head) return position;
+    failed.push_back(position);
+    --waiting[tier];
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<size_t>> DrawInTurn(const LogWeights& weights, ChoiceRule rule,
+                                               size_t count, BitSource& bits) {
+  const DefaultFloatingPoint environment;
+  OPTNOISE_RETURN_IF_ERROR(weights.Check());
+  if (count > weights.size()) {
+    return Invalid("k is ", count, ", above the number of candidates, ", weights.size());
+  }
+  OPTNOISE_RETURN_IF_ERROR(bits.Prepare());
+  std::vector<uint32_t> order(weights.size());
+  if (count > 1) {
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return weights.Heavier(a, b); });
+  }
+  std::vector<size_t> drawn;
+  for (absl::Span<uint32_t> left = absl::MakeSpan(order); drawn.size() < count;
+       left.remove_prefix(1)) {
+    const Tiers tiers = count > 1 ? TiersOfSorted(weights, left) : TiersByCounting(weights, left);
+    OPTNOISE_ASSIGN_OR_RETURN(const size_t position,
+                              rule == ChoiceRule::kExponential
+                                  ? ExponentialPosition(weights, tiers, bits)
+                                  : PermuteAndFlipPosition(weights, tiers, bits));
+    drawn.push_back(left[position]);
+    std::copy_backward(left.begin(), left.begin() + position, left.begin() + position + 1);
+  }
+  return drawn;
+}
+
+absl::StatusOr<size_t> DrawExponential(absl::Span<const double> log_base, double rate,
+                                       absl::Span<const double> score, BitSource& bits) {
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> drawn,
+                            DrawInTurn({log_base, rate, score}, ChoiceRule::kExponential, 1, bits));
+  return drawn[0];
+}
+
+}  // namespace optnoise::internal
