@@ -13,7 +13,7 @@
 #include "optnoise/lib/privacy/calibrate.h"
 #include "optnoise/lib/privacy/gaussian.h"
 #include "optnoise/lib/random/insecure_bits.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/mechanisms/queries/keys.h"
 #include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/mechanisms/response/categories.h"

@@ -9,6 +9,8 @@
 
 namespace optnoise {
 
+using internal::QuietMath;
+
 absl::StatusOr<NoisePlan> PlanLeastEpsilon(std::string_view family, Request request,
                                            double target_loss, ValueType type) {
   if (!std::isfinite(target_loss)) return Invalid("the target loss must be finite");

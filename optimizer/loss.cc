@@ -13,6 +13,9 @@
 namespace optnoise {
 namespace {
 
+using internal::Integrate;
+using internal::PowerCost;
+
 constexpr double kMostPower = 100;
 constexpr std::array<std::pair<std::string_view, Loss::Kind>, 4> kLossNames = {
     {{"power", Loss::Kind::kPower},

@@ -3,12 +3,22 @@
 #include <algorithm>
 #include <cmath>
 
+#include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/internal/expected_loss.h"
 #include "optnoise/optimizer/internal/families.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Choice;
+using internal::DefaultFloatingPoint;
+using internal::ExpectedLoss;
+using internal::Form;
+using internal::Grid;
+using internal::kForms;
+using internal::Noise;
+using internal::Problem;
 
 absl::Status CheckResolvable(const Noise& noise, const std::vector<double>& scales) {
   const double typical = noise.TypicalSize();

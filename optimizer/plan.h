@@ -35,7 +35,7 @@ struct NoisePlan {
   std::string mechanism;
   Request request;
   ValueType type = ValueType::kReal;
-  std::shared_ptr<const Noise> noise;
+  std::shared_ptr<const internal::Noise> noise;
   // What all `request.releases` releases use: delta is 0 where the noise needs none.
   double epsilon = 0;
   double delta = 0;

@@ -4,11 +4,16 @@
 #include <cmath>
 
 #include "optnoise/lib/information/internal/uncertainty.h"
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+using internal::kInfinity;
+using internal::SummarizeLeakage;
+using internal::Uncertainty;
 
 absl::StatusOr<std::vector<std::vector<double>>> ZeroRows(size_t inputs, size_t outputs) {
   if (outputs > Channel::kMostEntries / inputs) {

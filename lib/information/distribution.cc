@@ -6,11 +6,15 @@
 #include <numeric>
 
 #include "optnoise/lib/information/internal/uncertainty.h"
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::EntropyTerm;
+using internal::kInfinity;
+using internal::Uncertainty;
 
 absl::StatusOr<double> TotalOf(const std::vector<double>& masses, std::string_view name) {
   if (masses.empty()) return Invalid("a distribution needs at least one value");

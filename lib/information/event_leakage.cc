@@ -11,16 +11,25 @@
 #include "optnoise/lib/information/internal/evidence.h"
 #include "optnoise/lib/information/internal/uncertainty.h"
 #include "optnoise/lib/information/noise_leakage.h"
-#include "optnoise/lib/noise/gaussian.h"
 #include "optnoise/lib/noise/internal/quiet_math.h"
-#include "optnoise/lib/noise/laplace.h"
-#include "optnoise/lib/noise/staircase.h"
+#include "optnoise/lib/noise/internal/scalar/gaussian.h"
+#include "optnoise/lib/noise/internal/scalar/laplace.h"
+#include "optnoise/lib/noise/internal/scalar/staircase.h"
 #include "optnoise/lib/privacy/guarantee.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Evidence;
+using internal::GaussianNoise;
+using internal::LaplaceNoise;
+using internal::LogGamma;
+using internal::Noise;
+using internal::StaircaseNoise;
+using internal::SummarizeLeakage;
+using internal::Uncertainty;
 
 // Repeated answers tell only how often each category came up, so this sums over those tallies.
 absl::StatusOr<Leakage> ResponseLeakage(const Distribution& prior, double epsilon, int64_t count) {

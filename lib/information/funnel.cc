@@ -16,6 +16,11 @@
 namespace optnoise {
 namespace {
 
+using internal::CheckTotalWeight;
+using internal::CheckWeight;
+using internal::FunnelCandidate;
+using internal::FunnelProblem;
+
 constexpr double kBitsTolerance = 1e-9;
 constexpr double kFunnelEffort = 8e9;  // Some seconds. Small tables finish far sooner.
 

@@ -12,6 +12,12 @@
 
 namespace optnoise {
 
+using internal::CheckTotalWeight;
+using internal::CheckWeight;
+using internal::EntropyTerm;
+using internal::SummarizeLeakage;
+using internal::Uncertainty;
+
 // What the attacker faces at one moment. A context is everything seen so far, and a cell is a
 // context with a value of the secret.
 struct JointTable::Stage {

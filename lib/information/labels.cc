@@ -1,8 +1,12 @@
 #include "optnoise/lib/information/labels.h"
 
-#include "optnoise/lib/support/text.h"
+#include "optnoise/lib/support/internal/text.h"
 
 namespace optnoise {
+
+using internal::FoldText;
+using internal::NormalizeText;
+using internal::TrimSpaces;
 
 struct Labels::Query {
   Query(const Labels& owner, std::string_view text)

@@ -16,14 +16,18 @@
 #include <ostream>
 #include <tuple>
 
-#include "optnoise/lib/noise/gaussian.h"
-#include "optnoise/lib/noise/laplace.h"
-#include "optnoise/lib/noise/staircase.h"
+#include "optnoise/lib/noise/error_distribution.h"
 
 namespace optnoise {
 
-// `Family` is a Noise that is made from `kParameters` doubles, each 1 by default.
-template <class Family, size_t kParameters>
+namespace internal {
+ErrorDistribution LaplaceError(double scale);
+ErrorDistribution GaussianError(double sigma);
+ErrorDistribution StaircaseError(double epsilon, double step, double gamma);
+}  // namespace internal
+
+// `kMakeError` takes `kParameters` doubles, each 1 by default.
+template <auto kMakeError, size_t kParameters>
 class NoiseDistribution {
  public:
   using input_type = double;
@@ -57,7 +61,7 @@ class NoiseDistribution {
 
   NoiseDistribution() : NoiseDistribution(param_type()) {}
   explicit NoiseDistribution(const param_type& param)
-      : param_(param), noise_(std::make_from_tuple<Family>(param.values)) {}
+      : param_(param), error_(std::apply(kMakeError, param.values)) {}
   template <class... Values>
   requires(sizeof...(Values) == kParameters &&
            (std::is_arithmetic_v<Values> && ...)) explicit NoiseDistribution(Values... values)
@@ -65,7 +69,7 @@ class NoiseDistribution {
 
   template <class Engine>
   double operator()(Engine& engine) const {
-    const double size = noise_.SizeWithTail(1 - boost::random::uniform_01<double>()(engine));
+    const double size = -error_.Quantile((1 - boost::random::uniform_01<double>()(engine)) / 2);
     return boost::random::bernoulli_distribution<double>()(engine) ? size : -size;
   }
   template <class Engine>
@@ -76,9 +80,9 @@ class NoiseDistribution {
   void reset() {}
   param_type param() const { return param_; }
   void param(const param_type& param) { *this = NoiseDistribution(param); }
-  double min() const { return -noise_.HardBound(); }
-  double max() const { return noise_.HardBound(); }
-  const Family& noise() const { return noise_; }
+  double min() const { return -error_.HardBound(); }
+  double max() const { return error_.HardBound(); }
+  const ErrorDistribution& error() const { return error_; }
 
   friend bool operator==(const NoiseDistribution& a, const NoiseDistribution& b) {
     return a.param_ == b.param_;
@@ -93,11 +97,12 @@ class NoiseDistribution {
 
  private:
   param_type param_;
-  Family noise_;
+  ErrorDistribution error_;
 };
 
-using LaplaceDistribution = NoiseDistribution<LaplaceNoise, 1>;      // (scale)
-using GaussianDistribution = NoiseDistribution<GaussianNoise, 1>;    // (sigma)
-using StaircaseDistribution = NoiseDistribution<StaircaseNoise, 3>;  // (epsilon, step, gamma)
+using LaplaceDistribution = NoiseDistribution<internal::LaplaceError, 1>;    // (scale)
+using GaussianDistribution = NoiseDistribution<internal::GaussianError, 1>;  // (sigma)
+// (epsilon, step, gamma)
+using StaircaseDistribution = NoiseDistribution<internal::StaircaseError, 3>;
 
 }  // namespace optnoise

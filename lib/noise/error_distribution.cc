@@ -4,10 +4,14 @@
 #include <limits>
 #include <utility>
 
-#include "optnoise/lib/noise/noise.h"
+#include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/sampling/internal/grid.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Grid;
+using internal::Noise;
 
 constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 
@@ -17,7 +21,7 @@ ErrorDistribution::ErrorDistribution(std::shared_ptr<const Noise> noise, bool in
     : noise_(std::move(noise)),
       integer_(integer),
       scale_(scale),
-      grid_(Grid::For(integer, noise_->TypicalSize() * scale)) {}
+      cell_(Grid::For(integer, noise_->TypicalSize() * scale).spacing()) {}
 
 double ErrorDistribution::Density(double error) const {
   const double size = std::abs(error);
@@ -63,7 +67,7 @@ double ErrorDistribution::MeanAbsoluteError() const { return Moment(1); }
 // Rounding moves a real by at most half a cell, and the low bits of a wide integer by a whole one.
 double ErrorDistribution::WithRounding(double size) const {
   if (on_whole_numbers()) return size;
-  return integer_ ? std::floor(size + grid_.spacing()) : size + grid_.spacing() / 2;
+  return integer_ ? std::floor(size + cell_) : size + cell_ / 2;
 }
 
 double ErrorDistribution::ErrorBar(double confidence, int64_t values) const {

@@ -9,15 +9,16 @@
 #include <cstdint>
 #include <memory>
 
-#include "optnoise/lib/noise/noise.h"
-#include "optnoise/lib/sampling/grid.h"
-
 namespace optnoise {
+
+namespace internal {
+class Noise;
+}
 
 class ErrorDistribution {
  public:
   // The error of `scale` times the noise.
-  ErrorDistribution(std::shared_ptr<const Noise> noise, bool integer, double scale = 1);
+  ErrorDistribution(std::shared_ptr<const internal::Noise> noise, bool integer, double scale = 1);
 
   double Density(double error) const;  // For integers, the chance of exactly this error.
   double Cdf(double error) const;
@@ -30,21 +31,21 @@ class ErrorDistribution {
   double ErrorBar(double confidence = 0.95, int64_t values = 1) const;
   double HardBound() const;  // No error is larger. Infinite unless the noise is truncated.
 
-  const Noise& noise() const { return *noise_; }
-  const Grid& grid() const { return grid_; }
+  // Every output is a multiple of this power of two.
+  double spacing() const { return integer_ ? 1 : cell_; }
   double scale() const { return scale_; }
   bool integer() const { return integer_; }
-  bool on_whole_numbers() const { return integer_ && grid_.exponent == 0; }
+  bool on_whole_numbers() const { return integer_ && cell_ == 1; }
 
  private:
   double SizeWithTail(double tail) const;
   double Moment(int power) const;
   double WithRounding(double size) const;
 
-  std::shared_ptr<const Noise> noise_;
+  std::shared_ptr<const internal::Noise> noise_;
   bool integer_;
   double scale_;
-  Grid grid_;
+  double cell_;  // Of the grid. Integers have uniform low bits within a cell above 1.
 };
 
 }  // namespace optnoise

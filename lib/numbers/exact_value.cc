@@ -10,6 +10,12 @@
 namespace optnoise {
 namespace {
 
+using internal::DecimalParts;
+using internal::Fraction;
+using internal::PowerOfTen;
+using internal::SplitDecimal;
+using internal::ToFraction;
+
 constexpr int kShortDigits = 19;    // Always fit a uint64_t.
 constexpr int kShortDecimals = 22;  // 10^22 is the last power of ten that a double holds.
 constexpr auto kPowersOfTen = [] {

@@ -17,7 +17,9 @@
 
 namespace optnoise {
 
+namespace internal {
 struct Fraction;
+}
 
 class ExactValue {
  public:
@@ -38,14 +40,14 @@ class ExactValue {
 
  private:
   ExactValue(uint64_t digits, int decimals, bool negative);
-  explicit ExactValue(std::shared_ptr<const Fraction> value);
+  explicit ExactValue(std::shared_ptr<const internal::Fraction> value);
 
   double high_ = 0;
   double low_ = 0;
   // The size is digits_ / 10^decimals_ and the sign is high_'s, unless long_form_ is set.
   uint64_t digits_ = 0;
   int decimals_ = 0;
-  std::shared_ptr<const Fraction> long_form_;
+  std::shared_ptr<const internal::Fraction> long_form_;
 };
 
 }  // namespace optnoise

@@ -14,6 +14,11 @@
 namespace optnoise {
 namespace {
 
+using internal::DefaultFloatingPoint;
+using internal::kInfinity;
+using internal::MultiplyUp;
+using internal::SqrtUp;
+
 using accounting::Composition;
 using accounting::Direction;
 using accounting::Question;

@@ -4,12 +4,15 @@
 #include <cmath>
 #include <cstdint>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/numbers/internal/interval.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+using internal::Interval;
 
 absl::StatusOr<Rational> ParseAmount(std::string_view name, std::string_view text) {
   absl::StatusOr<Rational> amount = ParseRational(text);

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+using internal::kInfinity;
 
 absl::Status CheckTarget(const PrivacyTarget& target) {
   if (target.kind == PrivacyTarget::Kind::kDp) {

@@ -12,6 +12,9 @@
 namespace optnoise::accounting {
 namespace {
 
+using internal::kInfinity;
+using internal::MultiplyUp;
+
 using Asked = Question::Kind;
 
 Bounds Read(const Profile& profile, Question question) {

@@ -8,6 +8,8 @@
 namespace optnoise::accounting {
 namespace {
 
+using internal::kInfinity;
+
 constexpr double kMomentMargin = 1e-9;  // Far above the rounding of a sum of positive terms.
 
 // mass (e^x - 1 - x).

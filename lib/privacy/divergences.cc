@@ -13,6 +13,12 @@
 namespace optnoise {
 namespace {
 
+using internal::DefaultFloatingPoint;
+using internal::DivideUp;
+using internal::kInfinity;
+using internal::MultiplyUp;
+using internal::SqrtUp;
+
 using accounting::AddUp;
 using accounting::Composition;
 using accounting::Cumulant;

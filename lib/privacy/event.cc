@@ -7,13 +7,15 @@
 #include <map>
 #include <optional>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/numbers/rational.h"
 #include "optnoise/lib/privacy/guarantee.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
 
 // The key=value pairs of an event. Reading one removes it, and the first fault is kept.
 class EventFields {

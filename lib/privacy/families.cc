@@ -14,6 +14,8 @@
 namespace optnoise::accounting {
 namespace {
 
+using internal::kInfinity;
+
 void AddAtom(LossDistribution& pair, double loss, double log_mass) {
   if (log_mass > -kInfinity) pair.atoms.push_back({loss, log_mass});
 }

@@ -8,13 +8,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+using internal::kInfinity;
 
 using accounting::kLogRootTwoPi;
 using accounting::kMillsError;

@@ -5,11 +5,14 @@
 #include <limits>
 #include <utility>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+using internal::MultiplyUp;
 
 absl::Status CheckWithin(std::string_view name, double value, double least, double most) {
   if (value >= least && value <= most) return absl::OkStatus();

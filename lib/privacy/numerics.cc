@@ -4,6 +4,8 @@
 
 namespace optnoise::accounting {
 
+using internal::kInfinity;
+
 double MillsRatio(double x) {
   if (x < 5) {
     return std::erfc(x / std::numbers::sqrt2) * std::exp(x * x / 2) *

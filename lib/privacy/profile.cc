@@ -8,6 +8,8 @@
 
 namespace optnoise::accounting {
 
+using internal::kInfinity;
+
 Profile::Profile(Lattice lattice, Bounds infinite)
     : lattice_(std::move(lattice)), delta_at_(lattice_.size()), infinite_(infinite) {
   const double step = lattice_.step;

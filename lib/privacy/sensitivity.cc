@@ -2,10 +2,12 @@
 
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
+
+using internal::kInfinity;
 
 absl::Status Sensitivity::Check() const {
   if (shape_ == Shape::kUnset) {

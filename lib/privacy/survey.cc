@@ -10,6 +10,8 @@
 
 namespace optnoise::accounting {
 
+using internal::kInfinity;
+
 Survey::Survey(const std::vector<Term>& terms, Direction direction, double tail)
     : terms_(terms), direction_(direction) {
   const int cells = std::clamp(20'000 / static_cast<int>(terms.size()), 8, 256);

@@ -8,6 +8,9 @@
 namespace optnoise::accounting {
 namespace {
 
+using internal::kInfinity;
+using internal::MultiplyUp;
+
 // log(1 - rate + rate e^loss), and its inverse.
 double MixedLoss(double loss, double rate) {
   if (loss > 700 || (loss < -1 && rate > 0.5)) {

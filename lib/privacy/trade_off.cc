@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/privacy/gaussian.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
@@ -14,6 +14,11 @@
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+using internal::DivideUp;
+using internal::kInfinity;
+using internal::MultiplyUp;
 
 constexpr double kLineMargin = 1 + 0x1p-49;  // Covers a few roundings of positive terms.
 constexpr double kPolygonTail = 1e-25;  // Above the power at which polygons end Gaussian tails.

@@ -15,6 +15,10 @@
 namespace optnoise {
 namespace {
 
+using internal::PerThread;
+using internal::SecretMemory;
+using internal::Wipe;
+
 class Keystream final : public BitSource {
  public:
   absl::Status Prepare() override {

@@ -2,11 +2,13 @@
 
 #include <absl/strings/escaping.h>
 
-#include "optnoise/lib/support/digest.h"
+#include "optnoise/lib/support/internal/digest.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Digest;
 
 using Fields = LedgerDatabase::Fields;
 

@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/budget.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
+using internal::MultiplyUp;
+using internal::SqrtUp;
 
 // Joint noise over G groups has a variance near G^2 / 3 where N releases have 2 N^2, so it stops
 // winning near G = 2.5 N.

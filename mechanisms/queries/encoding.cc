@@ -11,12 +11,15 @@
 #include <utility>
 #include <vector>
 
-#include "optnoise/lib/support/digest.h"
+#include "optnoise/lib/support/internal/digest.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/queries/internal/totals.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Digest;
+using internal::kDigestSize;
 
 constexpr std::string_view kPartialMagic = "optnoise";
 constexpr uint64_t kPartialVersion = 1;

@@ -4,12 +4,14 @@
 #include <boost/random/mersenne_twister.hpp>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
 
 constexpr double kFigureConfidence = 0.95;
 

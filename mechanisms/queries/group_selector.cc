@@ -1,11 +1,15 @@
 #include "optnoise/mechanisms/queries/group_selector.h"
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/sampling/internal/sampler.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
+
+using internal::DefaultFloatingPoint;
+using internal::Sampler;
+using internal::SelectionThreshold;
 
 GroupSelector::GroupSelector(const SelectionThreshold& threshold)
     : threshold_(threshold), sampler_(std::make_shared<const Sampler>(threshold.AsNoise())) {}

@@ -14,11 +14,13 @@
 #include <memory>
 #include <vector>
 
-#include "optnoise/lib/noise/selection_threshold.h"
+#include "optnoise/lib/noise/internal/scalar/selection_threshold.h"
 
 namespace optnoise {
 
+namespace internal {
 class Sampler;
+}
 
 class GroupSelector {
  public:
@@ -32,10 +34,10 @@ class GroupSelector {
   int64_t SureSize() const { return threshold_.SureSize(); }  // Groups this large always show.
 
  private:
-  explicit GroupSelector(const SelectionThreshold& threshold);
+  explicit GroupSelector(const internal::SelectionThreshold& threshold);
 
-  SelectionThreshold threshold_;
-  std::shared_ptr<const Sampler> sampler_;
+  internal::SelectionThreshold threshold_;
+  std::shared_ptr<const internal::Sampler> sampler_;
 };
 
 }  // namespace optnoise

@@ -8,11 +8,17 @@
 #include <cstdlib>
 
 #include "optnoise/lib/numbers/internal/decimal.h"
+#include "optnoise/lib/support/internal/text.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/lib/support/text.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DecimalParts;
+using internal::FoldText;
+using internal::IsAscii;
+using internal::SplitDecimal;
+using internal::TrimSpaces;
 
 // Beyond this, "12e345" is far more likely a hexadecimal identifier than a number.
 constexpr int kMostKeyExponent = 99;

@@ -2,11 +2,13 @@
 
 #include <array>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/queries/internal/release.h"
 
 namespace optnoise {
+
+using internal::DefaultFloatingPoint;
 
 struct Query::State {
   std::shared_ptr<const QueryShape> shape;

@@ -5,11 +5,14 @@
 #include <cmath>
 #include <tuple>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+using internal::kInfinity;
 
 struct ShownGroup {
   std::string_view name;

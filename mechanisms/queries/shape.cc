@@ -5,13 +5,20 @@
 #include "optnoise/lib/privacy/budget.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/privacy/sensitivity.h"
-#include "optnoise/lib/support/digest.h"
+#include "optnoise/lib/support/internal/digest.h"
+#include "optnoise/lib/support/internal/text.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/lib/support/text.h"
 #include "optnoise/mechanisms/queries/keys.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Digest;
+using internal::IsAscii;
+using internal::IsUtf8;
+using internal::kMostNormalizedBytes;
+using internal::NormalizeText;
+using internal::TrimSpaces;
 
 absl::Status CheckBounds(const BoundedColumn& bounds) {
   if (!(bounds.low < bounds.high)) {

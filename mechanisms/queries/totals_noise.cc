@@ -3,13 +3,20 @@
 #include <algorithm>
 #include <array>
 
-#include "optnoise/lib/noise/hourglass.h"
+#include "optnoise/lib/noise/internal/joint/hourglass.h"
 #include "optnoise/lib/sampling/internal/sampler.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DivideDown;
+using internal::Grid;
+using internal::HourglassNoise;
+using internal::Placement;
+using internal::Sampler;
+using internal::StaircaseNoise;
 
 ExactValue ExactTotal(absl::int128 total) { return Rational(ToBigInt(total)); }
 

@@ -2,10 +2,13 @@
 
 #include <absl/strings/str_split.h>
 
+#include "optnoise/lib/support/internal/text.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/lib/support/text.h"
 
 namespace optnoise {
+
+using internal::FoldText;
+using internal::TrimSpaces;
 
 absl::StatusOr<Categories> Categories::Make(const std::vector<std::string>& names) {
   Categories categories;

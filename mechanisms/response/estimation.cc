@@ -15,6 +15,9 @@
 namespace optnoise {
 namespace {
 
+using internal::HighestRate;
+using internal::InverseErfc;
+
 absl::Status CheckSurveyConfidence(double confidence) {
   if (confidence >= 0.5 && confidence <= 1 - 1e-9) return absl::OkStatus();
   return Invalid("the confidence must be from 0.5 to 0.999999999, not ", confidence);

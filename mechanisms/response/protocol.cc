@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
+
+using internal::DefaultFloatingPoint;
 
 std::string_view ProtocolName(Protocol protocol) {
   switch (protocol) {

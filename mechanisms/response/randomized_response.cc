@@ -11,11 +11,17 @@
 #include <numeric>
 #include <optional>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/response/internal/dice.h"
 
 namespace optnoise {
+
+using internal::DefaultFloatingPoint;
+using internal::FairDie;
+using internal::LoadedDie;
+using internal::Sampler;
+using internal::Throws;
 struct RandomizedResponse::State {
   ResponseProtocol protocol;
   // Direct: how far past the answer the report lies, less 1. Sets: 0 leaves the answer out.

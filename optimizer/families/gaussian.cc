@@ -1,10 +1,10 @@
-#include "optnoise/lib/noise/gaussian.h"
+#include "optnoise/lib/noise/internal/scalar/gaussian.h"
 
 #include "optnoise/lib/privacy/gaussian.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/internal/families.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // One release is exactly (L2 / sigma)-GDP, and k of them are sqrt(k) times that.
 absl::StatusOr<Choice> ChooseGaussian(const Problem& problem) {
@@ -18,4 +18,4 @@ absl::StatusOr<Choice> ChooseGaussian(const Problem& problem) {
                 {{"scale", sigma}}};
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -2,13 +2,13 @@
 #include <cmath>
 #include <vector>
 
-#include "optnoise/lib/noise/joint_staircase.h"
+#include "optnoise/lib/noise/internal/joint/joint_staircase.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/internal/expected_loss.h"
 #include "optnoise/optimizer/internal/families.h"
 #include "optnoise/optimizer/internal/gamma.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 using JointShape = JointStaircaseNoise::Shape;
@@ -99,4 +99,4 @@ absl::StatusOr<Choice> ChooseKNorm(const Problem& problem) {
   return ChooseJoint(problem, false);
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,11 +1,11 @@
-#include "optnoise/lib/noise/laplace.h"
+#include "optnoise/lib/noise/internal/scalar/laplace.h"
 
 #include <cmath>
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/internal/scalar_noise.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Past 2^21 the sampler's grid is coarser than 1, and the two differ by less than 1e-13 in
 // variance.
@@ -39,4 +39,4 @@ absl::StatusOr<Choice> ChooseLaplace(const Problem& problem) {
   return choice;
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

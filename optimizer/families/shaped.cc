@@ -1,6 +1,6 @@
 // Noise shaped for composition. A search proposes the shape, and the accountant then finds the
 // least noise of that shape, for the very numbers that the sampler will use.
-#include "optnoise/lib/noise/shaped.h"
+#include "optnoise/lib/noise/internal/scalar/shaped.h"
 
 #include <algorithm>
 #include <array>
@@ -13,7 +13,7 @@
 #include "optnoise/optimizer/internal/families.h"
 #include "optnoise/optimizer/internal/minimize.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 // The sampler visits every piece. Twice as many lower the variance by about 0.2%.
@@ -113,4 +113,4 @@ absl::StatusOr<Choice> ChooseShaped(const Problem& problem) {
                 {}};
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,10 +1,10 @@
-#include "optnoise/lib/noise/truncated.h"
+#include "optnoise/lib/noise/internal/scalar/truncated.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/internal/expected_loss.h"
 #include "optnoise/optimizer/internal/gamma.h"
 #include "optnoise/optimizer/internal/scalar_noise.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 StaircaseNoise StaircaseFor(const Problem& problem, double epsilon, double delta) {
   const auto loss_of = [&](const StaircaseNoise& noise, bool whole) {
@@ -63,4 +63,4 @@ absl::StatusOr<Choice> ChooseStaircase(const Problem& problem) {
                 share.delta_used, ParametersOf(noise)};
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

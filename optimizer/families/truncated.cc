@@ -1,11 +1,11 @@
-#include "optnoise/lib/noise/truncated.h"
+#include "optnoise/lib/noise/internal/scalar/truncated.h"
 
 #include <algorithm>
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/internal/scalar_noise.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 // Each value of each release can fall in its own strip, so delta is divided as well as epsilon.
@@ -47,4 +47,4 @@ absl::StatusOr<Choice> ChooseTruncatedLaplace(const Problem& problem) {
                 one_use.Repeated(share.uses), problem.delta, whole.parameters};
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

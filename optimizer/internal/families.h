@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include "optnoise/lib/noise/noise.h"
+#include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/lib/privacy/guarantee.h"
 #include "optnoise/optimizer/internal/problem.h"
 #include "optnoise/optimizer/plan.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 struct Choice {
   std::shared_ptr<const Noise> noise;
@@ -52,4 +52,4 @@ inline constexpr std::array kForms = {
     Form{"shaped", "shaped", ChooseShaped, /*slow=*/true},
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -7,7 +7,7 @@
 
 #include "optnoise/optimizer/loss.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // For real, untruncated noise on one value.
 std::optional<double> ClosedFormGamma(double epsilon, double step, const Loss& loss);
@@ -21,4 +21,4 @@ double SearchWidth(double step, double gamma, absl::FunctionRef<double(double)> 
 // The width whose edge is nearest to gamma.
 double NearestWidth(double step, double gamma);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace optnoise {
+namespace optnoise::internal {
 
 struct SearchRange {
   double low;
@@ -19,4 +19,4 @@ std::vector<double> Minimize(absl::FunctionRef<double(absl::Span<const double>)>
                              absl::Span<const SearchRange> ranges, double tolerance,
                              int most_evaluations);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

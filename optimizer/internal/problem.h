@@ -10,7 +10,7 @@
 #include "optnoise/lib/privacy/guarantee.h"
 #include "optnoise/optimizer/request.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 struct Problem {
   static absl::StatusOr<Problem> From(const Request& request, ValueType type);
@@ -43,4 +43,4 @@ struct Problem {
   bool whole;                   // The noise is rounded to whole numbers.
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -5,10 +5,10 @@
 
 #include <memory>
 
-#include "optnoise/lib/noise/staircase.h"
+#include "optnoise/lib/noise/internal/scalar/staircase.h"
 #include "optnoise/optimizer/internal/families.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Laplace noise, or the geometric for whole numbers. The guarantee is that of one value.
 Choice LaplaceFor(double epsilon, double step, bool whole);
@@ -17,4 +17,4 @@ Choice LaplaceFor(double epsilon, double step, bool whole);
 StaircaseNoise StaircaseFor(const Problem& problem, double epsilon, double delta);
 std::vector<std::pair<std::string, double>> ParametersOf(const StaircaseNoise& staircase);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -7,8 +7,9 @@
 #include <random>
 #include <vector>
 
+#include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/lib/random/insecure_bits.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {
@@ -81,8 +82,7 @@ inline testing::AssertionResult DrawsWhatItReports(const Subject& subject) {
 }
 
 inline testing::AssertionResult StaysOnOneGrid(const Subject& subject) {
-  const bool integer = subject.plan.type == ValueType::kInteger;
-  const double spacing = integer ? 1 : subject.plan.error().grid().spacing();
+  const double spacing = subject.plan.error().spacing();
   for (const double input : {0.0, 1.0, 0.1, -0.0, 1e-300}) {
     for (const double noisy : subject.release(input, 200)) {
       if (std::fmod(noisy, spacing) != 0 || (noisy == 0 && std::signbit(noisy))) {

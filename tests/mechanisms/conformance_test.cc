@@ -3,6 +3,7 @@
 #include <set>
 
 #include "optnoise/lib/noise/distributions.h"
+#include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/tools/audit/noise_cases.h"
 

@@ -11,7 +11,7 @@
 #include <set>
 #include <thread>
 
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {

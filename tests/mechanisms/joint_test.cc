@@ -1,11 +1,14 @@
 // Joint noise against its defining density, which the sampler does not use.
 #include <set>
 
-#include "optnoise/lib/noise/internal/eulerian.h"
+#include "optnoise/lib/noise/internal/joint/eulerian.h"
 #include "optnoise/tests/mechanisms/conformance.h"
 
 namespace optnoise {
 namespace {
+
+using internal::EulerianTails;
+using internal::Interval;
 
 double Norm(absl::Span<const double> point, double order) {
   double norm = 0;

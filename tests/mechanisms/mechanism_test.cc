@@ -1,4 +1,4 @@
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 #include <numeric>
 
@@ -7,6 +7,10 @@
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
+
+using internal::FallbacksOnThisThread;
 
 const Sensitivity kOne = Sensitivity::OneValue(1);
 

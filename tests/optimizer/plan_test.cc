@@ -3,13 +3,13 @@
 #include <cmath>
 #include <random>
 
-#include "optnoise/lib/noise/staircase.h"
+#include "optnoise/lib/noise/internal/scalar/staircase.h"
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/optimizer/internal/expected_loss.h"
 #include "optnoise/optimizer/least_epsilon.h"
 #include "optnoise/tests/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 const Sensitivity kOne = Sensitivity::OneValue(1);
@@ -51,7 +51,7 @@ TEST(Optimizer, FindsTheBestGamma) {
 
 TEST(Optimizer, KeepsRoundedErrorsUnderAThreshold) {
   const NoisePlan plan = Must(PlanNoise("best", {30, 0, kOne, Loss::Exceeds(0.35)}));
-  EXPECT_LE(*plan.parameter("gamma") + plan.error().grid().spacing() / 2, 0.35);
+  EXPECT_LE(*plan.parameter("gamma") + plan.error().spacing() / 2, 0.35);
   EXPECT_NEAR(plan.expected_loss / (std::exp(-30.0) / 0.35), 1, 1e-3);
 }
 
@@ -221,4 +221,4 @@ TEST(Optimizer, RefusesALossWithNoMean) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,9 +1,9 @@
-#include "optnoise/lib/noise/noise.h"
+#include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/optimizer/plan.h"
 #include "optnoise/tests/lib/privacy/outcomes.h"
 #include "optnoise/tests/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 Request ManyReleases(double epsilon, double delta, int64_t releases) {
@@ -43,4 +43,4 @@ TEST(ShapedNoise, SaysWhyItCannotServe) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

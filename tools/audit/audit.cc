@@ -11,6 +11,7 @@
 #include <numeric>
 #include <random>
 
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/response/internal/binomial.h"
 #include "optnoise/tools/audit/bins.h"
@@ -18,6 +19,10 @@
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
+
+using internal::HighestRate;
 
 struct Tally {
   double hits = 0;

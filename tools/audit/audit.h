@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "optnoise/lib/random/bit_source.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 namespace optnoise {
 

@@ -8,6 +8,7 @@
 #include <random>
 #include <vector>
 
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/sampling/internal/fallback.h"
 #include "optnoise/lib/sampling/internal/rounding.h"
@@ -26,20 +27,21 @@ struct FilterFindings {
 class FilterCheck {
  public:
   // `narrowing` multiplies the filter's radii, to show that the check can fail.
-  FilterCheck(Transform transform, Grid grid, bool integers, double narrowing = 1)
+  FilterCheck(internal::Transform transform, internal::Grid grid, bool integers,
+              double narrowing = 1)
       : transform_(std::move(transform)), grid_(grid), integers_(integers), narrowing_(narrowing) {}
 
   // `words` holds whole groups of draws. With `aim`, reals get inputs that put the sum on, or
   // within a few radii of, the boundary of a cell; otherwise inputs are random.
   void Run(const std::vector<uint64_t>& words, bool aim) {
     std::vector<Filtered> by_target;
-    ForEachSimdTarget([&](const char*) { by_target.push_back(Filter(words)); });
+    internal::ForEachSimdTarget([&](const char*) { by_target.push_back(Filter(words)); });
     for (size_t draw = 0; draw < words.size() / transform_.uniforms; ++draw) {
       std::vector<uint64_t> own(transform_.uniforms);
       for (size_t i = 0; i < own.size(); ++i) {
-        own[i] = words[GroupedIndex(draw, own.size()) + i * kGroup];
+        own[i] = words[internal::GroupedIndex(draw, own.size()) + i * internal::kGroup];
       }
-      RefinedDraw exact(own);
+      internal::RefinedDraw exact(own);
       exact.Refine(transform_, bits_).IgnoreError();  // The first one draws no bits.
       for (size_t output = 0; output < transform_.outputs; ++output) {
         for (const Filtered& filtered : by_target) {
@@ -61,7 +63,7 @@ class FilterCheck {
       }
     }
     size_t target = 0;
-    ForEachSimdTarget([&](const char*) {
+    internal::ForEachSimdTarget([&](const char*) {
       Filtered& filtered = by_target[target++];
       integers_ ? Compare(filtered, integer_cases_) : Compare(filtered, real_cases_);
     });
@@ -73,7 +75,7 @@ class FilterCheck {
 
  private:
   struct Filtered {
-    Enclosure At(size_t i) const { return {middles[i], radii[i]}; }
+    internal::Enclosure At(size_t i) const { return {middles[i], radii[i]}; }
     std::vector<double> middles;
     std::vector<double> radii;
   };
@@ -88,18 +90,18 @@ class FilterCheck {
     const size_t draws = words.size() / transform_.uniforms;
     Filtered result;
     result.middles = result.radii = std::vector<double>(draws * transform_.outputs);
-    std::vector<double> scratch(kGroup * transform_.outputs);
-    transform_.formula.filter({constants_, transform_.uniforms, transform_.outputs, draws / kGroup,
-                               words.data(), result.middles.data(), result.radii.data(),
-                               scratch.data()});
+    std::vector<double> scratch(internal::kGroup * transform_.outputs);
+    transform_.formula.filter({constants_, transform_.uniforms, transform_.outputs,
+                               draws / internal::kGroup, words.data(), result.middles.data(),
+                               result.radii.data(), scratch.data()});
     for (double& radius : result.radii) radius *= narrowing_;
     return result;
   }
 
-  void MeasureError(Enclosure filtered, const Interval& exact) {
-    const Interval error = exact - filtered.middle;
+  void MeasureError(internal::Enclosure filtered, const internal::Interval& exact) {
+    const internal::Interval error = exact - filtered.middle;
     const double outside = std::max({0.0, error.Lower(), -error.Upper()});
-    if (outside > 0 && filtered.radius < kInfinity) {
+    if (outside > 0 && filtered.radius < internal::kInfinity) {
       findings_.worst_error_share =
           std::max(findings_.worst_error_share, outside / filtered.radius);
     }
@@ -110,7 +112,7 @@ class FilterCheck {
     return std::ldexp(std::uniform_real_distribution<double>(-1, 1)(engine_), exponent);
   }
 
-  double AimedInput(Enclosure noise) {
+  double AimedInput(internal::Enclosure noise) {
     if (!std::isfinite(noise.middle + noise.radius)) return RandomInput();
     const double miss = std::ldexp(noise.radius / narrowing_, 2 - static_cast<int>(engine_() % 12));
     const double offset = 0.5 - (noise.middle - std::floor(noise.middle));
@@ -129,13 +131,13 @@ class FilterCheck {
   void Compare(Filtered& filtered, const Cases<T>& cases) {
     std::vector<T> values = cases.inputs;
     for (size_t at = 0; at < values.size(); ++at) {
-      const Variates noise = {&filtered.middles[at], &filtered.radii[at]};
+      const internal::Variates noise = {&filtered.middles[at], &filtered.radii[at]};
       size_t end = at;
       if constexpr (std::is_integral_v<T>) {
-        end += RoundWhileCertain(noise, grid_, &cases.low_bits[at],
-                                 absl::MakeSpan(values).subspan(at));
+        end += internal::RoundWhileCertain(noise, grid_, &cases.low_bits[at],
+                                           absl::MakeSpan(values).subspan(at));
       } else {
-        end += RoundWhileCertain(noise, grid_, absl::MakeSpan(values).subspan(at));
+        end += internal::RoundWhileCertain(noise, grid_, absl::MakeSpan(values).subspan(at));
       }
       for (; at < end; ++at) {
         ++findings_.decided;
@@ -147,11 +149,11 @@ class FilterCheck {
     }
   }
 
-  Transform transform_;
-  Grid grid_;
+  internal::Transform transform_;
+  internal::Grid grid_;
   bool integers_;
   double narrowing_;
-  std::vector<Enclosure> constants_ = transform_.FilterConstants();
+  std::vector<internal::Enclosure> constants_ = transform_.FilterConstants();
   std::mt19937_64 engine_{1};
   InsecureBits<std::mt19937_64> bits_{std::mt19937_64(2)};
   Cases<double> real_cases_;

@@ -1,11 +1,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/audit/audit.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DivideDown;
+using internal::SqrtUp;
 
 // The neighbours of zero to try. Under a norm, the change may be in one value or spread over many,
 // and which leaks more depends on the noise. Each rounds inward, so it is a true neighbour.

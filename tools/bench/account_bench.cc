@@ -5,7 +5,7 @@
 
 #include "optnoise/lib/privacy/calibrate.h"
 #include "optnoise/lib/privacy/gaussian.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 namespace optnoise {
 namespace {

@@ -7,10 +7,13 @@
 #include "optnoise/lib/sampling/internal/fallback.h"
 #include "optnoise/lib/sampling/internal/targets.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 namespace optnoise {
 namespace {
+
+using internal::FallbacksOnThisThread;
+using internal::ForEachSimdTarget;
 
 const Sensitivity kOneValue = Sensitivity::OneValue(1);
 

@@ -10,13 +10,19 @@
 #include <string>
 #include <vector>
 
+#include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/lib/sampling/internal/fallback.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Enclosure;
+using internal::FallbacksOnThisThread;
+using internal::kGroup;
+using internal::Transform;
 
 constexpr size_t kTimedCalls = 10'000'000;
 constexpr double kMostWelchT = 4.5;
@@ -130,7 +136,8 @@ void TimeAgainstNoise(benchmark::State& state, const NoiseCase& test) {
 // lane holds the same draw, so that no slow lane can hide among fast ones.
 void TimeTransform(benchmark::State& state, const NoiseCase& test) {
   const NoisePlan plan = PlanNoise(test.form, test.request, test.type).value();
-  const Transform transform = plan.noise->InCells(plan.error().grid());
+  const Transform transform =
+      plan.noise->InCells(plan.noise->GridFor(plan.type == ValueType::kInteger));
   const std::vector<Enclosure> constants = transform.FilterConstants();
   std::vector<uint64_t> words(kGroup * transform.uniforms);
   const size_t variates = kGroup * transform.outputs;

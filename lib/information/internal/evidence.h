@@ -10,7 +10,7 @@
 #include "optnoise/lib/information/internal/uncertainty.h"
 #include "optnoise/lib/noise/error_distribution.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 class Evidence {
  public:
@@ -38,4 +38,4 @@ class Evidence {
   std::vector<Outcome> outcomes_;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -7,7 +7,7 @@
 
 #include "optnoise/lib/information/funnel.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // A channel from X, row by row, with its figures in bits.
 struct FunnelCandidate {
@@ -60,4 +60,4 @@ class FunnelProblem {
   double effort_ = 0;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

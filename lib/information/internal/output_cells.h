@@ -8,7 +8,7 @@
 #include "optnoise/lib/information/distribution.h"
 #include "optnoise/lib/noise/error_distribution.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Takes one cell's joint probability with each value of the secret.
 using CellVisitor = absl::FunctionRef<void(absl::Span<const double> joint)>;
@@ -16,4 +16,4 @@ using CellVisitor = absl::FunctionRef<void(absl::Span<const double> joint)>;
 void VisitOutputCells(const Distribution& prior, absl::Span<const double> values,
                       const ErrorDistribution& error, CellVisitor visit);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -10,7 +10,7 @@
 #include "optnoise/lib/information/distribution.h"
 #include "optnoise/lib/information/leakage.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // part * log2(whole / part), with 0 log 0 = 0. The quotient could overflow; the logarithms cannot.
 inline double EntropyTerm(double part, double whole) {
@@ -45,4 +45,4 @@ struct Uncertainty {
 Leakage SummarizeLeakage(absl::Span<const Uncertainty> stages, size_t values);
 Leakage SummarizeLeakage(const Distribution& prior, absl::Span<const Uncertainty> after_each);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -5,7 +5,7 @@
 
 #include "optnoise/lib/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 inline absl::Status CheckWeight(double weight, double total_so_far) {
   if (weight < 0) return Invalid("a weight must not be negative");
@@ -17,4 +17,4 @@ inline absl::Status CheckTotalWeight(double total) {
   return total > 0 ? absl::OkStatus() : Invalid("the table has no rows with a weight above 0");
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -13,10 +13,10 @@
 #endif
 
 #include "optnoise/lib/noise/internal/ladder.h"
-#include "optnoise/lib/sampling/internal/formula-inl.h"
+#include "optnoise/lib/sampling/internal/simd/formula-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace optnoise::HWY_NAMESPACE {
+namespace optnoise::internal::HWY_NAMESPACE {
 
 template <class Number>
 struct Band {
@@ -109,7 +109,7 @@ HWY_INLINE Band<Balls> FindBand(InterleavedDraw& draws, const Balls& tails) {
           {a.scaled_tail, b.scaled_tail, c.scaled_tail, d.scaled_tail}};
 }
 
-}  // namespace optnoise::HWY_NAMESPACE
+}  // namespace optnoise::internal::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

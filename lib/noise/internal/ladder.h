@@ -6,7 +6,7 @@
 
 #include "optnoise/lib/numbers/internal/interval.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 struct Ladder {
   // kTop and kBottom are doubles, rounded toward each other.
@@ -25,4 +25,4 @@ struct Ladder {
   static std::vector<Interval> Constants(double epsilon, const Interval& rise, const Interval& top);
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -6,10 +6,10 @@
 #define OPTNOISE_PARTS_INL_H_
 #endif
 
-#include "optnoise/lib/sampling/internal/formula-inl.h"
+#include "optnoise/lib/sampling/internal/simd/formula-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace optnoise::HWY_NAMESPACE {
+namespace optnoise::internal::HWY_NAMESPACE {
 
 // The tail probability whose size is drawn: the first uniform, or that squeezed into (tau, 1) if
 // TruncatedNoise has put tau and 1 - tau after the family's own constants.
@@ -29,7 +29,7 @@ HWY_INLINE void SetCirclePoint(Draw& draw, size_t first, const typename Draw::Nu
   if (count == 2) draw.SetOutput(output + 1, draw.Signed(first + 1, radius * Sin(angle)));
 }
 
-}  // namespace optnoise::HWY_NAMESPACE
+}  // namespace optnoise::internal::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -3,9 +3,9 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "optnoise/lib/noise/noise.h"
+#include "optnoise/lib/noise/internal/noise.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 using Integrand = absl::FunctionRef<double(double)>;
 
@@ -21,4 +21,4 @@ bool Settled(double last, double sum);
 double IntegrateCost(const Cost& cost, Integrand density, double from, double to, double unit,
                      bool open_ended, double compared_with = 0);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -3,7 +3,7 @@
 
 #include <boost/math/policies/policy.hpp>
 
-namespace optnoise {
+namespace optnoise::internal {
 
 using QuietMath = boost::math::policies::policy<
     boost::math::policies::domain_error<boost::math::policies::ignore_error>,
@@ -18,4 +18,4 @@ double InverseErfc(double tail);
 double BetaTail(double a, double b, double x);
 double LogGamma(double x);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

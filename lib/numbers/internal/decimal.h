@@ -7,7 +7,7 @@
 
 #include "optnoise/lib/numbers/internal/fraction.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // The number is (whole and fraction, read as one integer) * 10^exponent.
 struct DecimalParts {
@@ -21,4 +21,4 @@ absl::StatusOr<DecimalParts> SplitDecimal(std::string_view text);
 Fraction ToFraction(const DecimalParts& parts);
 BigInt PowerOfTen(int exponent);  // Not negative.
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

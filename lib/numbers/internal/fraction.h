@@ -4,7 +4,7 @@
 
 #include "optnoise/lib/numbers/rational.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 struct Fraction {
   static Fraction Of(double value);  // Exactly, for a finite value.
@@ -20,4 +20,4 @@ struct Fraction {
   BigInt bottom;  // Positive.
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -17,7 +17,7 @@
 
 #include "optnoise/lib/numbers/rational.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 class Interval {
  public:
@@ -73,4 +73,4 @@ class Interval {
   mpfi_t value_;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/bounds.h"
 
 namespace optnoise::accounting {
@@ -22,14 +22,14 @@ inline double LogAdd(double a, double b) {
 
 // log(e^a - e^b), and minus infinity where that is not positive.
 inline double LogSubtract(double a, double b) {
-  return a > b ? a + std::log(-std::expm1(b - a)) : -kInfinity;
+  return a > b ? a + std::log(-std::expm1(b - a)) : -internal::kInfinity;
 }
 
 // The rounded sum, or the next double if that is below the exact one (Knuth's two-sum).
 inline double AddUp(double a, double b) {
   const double sum = a + b;
   const double from_b = sum - a;
-  return (a - (sum - from_b)) + (b - from_b) > 0 ? std::nextafter(sum, kInfinity) : sum;
+  return (a - (sum - from_b)) + (b - from_b) > 0 ? std::nextafter(sum, internal::kInfinity) : sum;
 }
 
 // Bounds on a probability from bounds on its logarithm, also where it is subnormal.

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Zeroes memory even where the compiler can see that it is never read again.
 inline void Wipe(void* data, size_t bytes) {
@@ -38,4 +38,4 @@ class SecretMemory {
   SecretMemory* next_of_thread_;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

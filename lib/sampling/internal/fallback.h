@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "optnoise/lib/random/bit_source.h"
-#include "optnoise/lib/sampling/grid.h"
+#include "optnoise/lib/sampling/internal/grid.h"
 #include "optnoise/lib/sampling/internal/transform.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // One draw. All its outputs go through one object, so that they share the appended bits.
 class RefinedDraw {
@@ -41,4 +41,4 @@ class RefinedDraw {
 // How many values this thread has sent to the fallback. For benchmarks and tests.
 uint64_t FallbacksOnThisThread();
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -6,10 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "optnoise/lib/sampling/grid.h"
+#include "optnoise/lib/sampling/internal/grid.h"
 #include "optnoise/lib/sampling/internal/transform.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Noise in grid cells: value i gets a real within radii[i] of middles[i].
 struct Variates {
@@ -43,4 +43,4 @@ SingleRounding ChooseSingleRounding();
 
 bool AllFinite(absl::Span<const double> values);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

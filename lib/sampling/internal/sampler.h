@@ -12,13 +12,13 @@
 #include <vector>
 
 #include "optnoise/lib/numbers/exact_value.h"
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/random/bit_source.h"
-#include "optnoise/lib/sampling/grid.h"
+#include "optnoise/lib/sampling/internal/grid.h"
 #include "optnoise/lib/sampling/internal/transform.h"
 #include "optnoise/lib/sampling/internal/variate_block.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Where one value's noise lands: `multiplier` times T's output is the noise in cells of `grid`.
 struct Placement {
@@ -82,4 +82,4 @@ class Sampler {
   SingleRounding round_one_;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

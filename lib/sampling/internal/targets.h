@@ -3,9 +3,9 @@
 
 #include <absl/functional/function_ref.h>
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Calls `run` with each target that is compiled in and that this processor has, best first.
 void ForEachSimdTarget(absl::FunctionRef<void(const char* name)> run);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

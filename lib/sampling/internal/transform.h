@@ -13,7 +13,7 @@
 
 #include "optnoise/lib/numbers/internal/interval.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Draws are stored in groups of this many, whatever the SIMD width, so that every target reads the
 // same bits for the same value.
@@ -100,4 +100,4 @@ struct Transform {
   std::vector<Enclosure> FilterConstants() const;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

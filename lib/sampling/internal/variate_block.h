@@ -15,7 +15,7 @@
 #include "optnoise/lib/sampling/internal/transform.h"
 #include "optnoise/lib/support/internal/per_thread.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 class VariateBlock {
  public:
@@ -84,4 +84,4 @@ class VariateBlock {
   std::unique_ptr<RefinedDraw> refined_;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

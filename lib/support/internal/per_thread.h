@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-namespace optnoise {
+namespace optnoise::internal {
 
 template <class T>
 class ThreadSlot {
@@ -35,4 +35,4 @@ T& PerThread() {
   return ThreadSlot<T>::Get();
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

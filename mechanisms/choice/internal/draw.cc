@@ -11,7 +11,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/numbers/internal/interval.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/choice/internal/lazy_uniform.h"

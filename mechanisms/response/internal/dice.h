@@ -9,7 +9,7 @@
 #include "optnoise/lib/random/internal/secret_memory.h"
 #include "optnoise/lib/sampling/internal/sampler.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 // Uniform on 0 to faces - 1.
 Sampler FairDie(int32_t faces);
@@ -50,4 +50,4 @@ class Throws {
   std::array<int64_t, kBatch> faces_;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,10 +1,12 @@
 #include "optnoise/lib/information/channel.h"
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/tests/lib/information/random_tables.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
 
 TEST(Distribution, ImpossibleValuesAddNothing) {
   EXPECT_EQ(Entropy(Must(Distribution::Make({0.5, 0, 0.5}))), 1);

@@ -1,13 +1,16 @@
 #include "optnoise/lib/information/noise_leakage.h"
 
 #include "optnoise/lib/information/event_leakage.h"
-#include "optnoise/lib/noise/laplace.h"
-#include "optnoise/lib/noise/staircase.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/lib/noise/internal/scalar/laplace.h"
+#include "optnoise/lib/noise/internal/scalar/staircase.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/tests/lib/information/random_tables.h"
 
 namespace optnoise {
 namespace {
+
+using internal::LaplaceNoise;
+using internal::StaircaseNoise;
 
 // Between 0 and 1 a staircase's likelihood ratio is e^epsilon, 1 or e^-epsilon, so it is a flipped
 // bit that is sometimes erased.

@@ -5,10 +5,13 @@
 #include <boost/random/variate_generator.hpp>
 #include <sstream>
 
-#include "optnoise/lib/noise/truncated.h"
+#include "optnoise/lib/noise/internal/scalar/gaussian.h"
+#include "optnoise/lib/noise/internal/scalar/laplace.h"
+#include "optnoise/lib/noise/internal/scalar/staircase.h"
+#include "optnoise/lib/noise/internal/scalar/truncated.h"
 #include "optnoise/tests/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 template <class Distribution>
@@ -29,7 +32,7 @@ void ExpectModelsTheConcept(const Distribution& distribution) {
   boost::random::variate_generator generator(boost::random::mt19937(1), distribution);
   double squares = 0;
   for (int i = 0; i < 200'000; ++i) squares += std::pow(generator(), 2);
-  EXPECT_NEAR(squares / 200'000 / distribution.noise().Moment(2), 1, 0.03);
+  EXPECT_NEAR(squares / 200'000 / distribution.error().Variance(), 1, 0.03);
 }
 
 TEST(Distributions, ModelBoostsConcept) {
@@ -61,4 +64,4 @@ TEST(TruncatedNoise, LeavesDeltaInTheLastStrip) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,4 +1,4 @@
-#include "optnoise/lib/noise/hourglass.h"
+#include "optnoise/lib/noise/internal/joint/hourglass.h"
 
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/random/mersenne_twister.hpp>
@@ -9,7 +9,7 @@
 #include "optnoise/lib/sampling/internal/sampler.h"
 #include "optnoise/tests/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 constexpr Grid kHourglassGrid = {-24};
@@ -111,4 +111,4 @@ TEST(Hourglass, TheFallbackAgreesWithTheFilter) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -5,12 +5,12 @@
 #include <random>
 
 #include "optnoise/lib/numbers/exact_value.h"
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/numbers/internal/interval.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tests/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 std::string RandomDecimal(std::mt19937_64& engine, int exponents) {
@@ -103,4 +103,4 @@ TEST(Interval, DecidesAFloorOnlyWhenBothEndsAgree) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

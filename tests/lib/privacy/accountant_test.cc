@@ -4,12 +4,14 @@
 #include <cfenv>
 #include <random>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/tests/lib/privacy/outcomes.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
 
 Accountant Account(std::string_view event, Neighbours neighbours = Neighbours::kAddRemove) {
   return Must(Accountant::Create({Must(Guarantee::Parse(event, neighbours))}));

@@ -2,13 +2,15 @@
 
 #include <type_traits>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/tests/lib/privacy/outcomes.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
 
 Accountant Alone(const Guarantee& event) { return Must(Accountant::Create({event})); }
 TradeOff CurveFor(const Guarantee& event) { return Must(TradeOff::Of(event)); }

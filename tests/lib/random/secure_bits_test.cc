@@ -7,7 +7,7 @@
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/tests/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 // Both checks together raise a false alarm with a chance below 1e-9.
@@ -36,4 +36,4 @@ TEST(UniformBelow, HasNoModuloBias) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,12 +1,12 @@
 // For the same bits, the filter on every target must give the fallback's output.
 #include <random>
 
-#include "optnoise/lib/noise/noise.h"
+#include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/tests/support/status.h"
 #include "optnoise/tools/audit/filter_check.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 std::vector<NoiseCase> ExactnessCases() {
@@ -58,7 +58,7 @@ class Exactness : public testing::TestWithParam<NoiseCase> {
   }
 
   const NoisePlan plan_ = Must(PlanNoise(GetParam().form, GetParam().request, GetParam().type));
-  const Grid grid_ = plan_.error().grid();
+  const Grid grid_ = plan_.noise->GridFor(plan_.type == ValueType::kInteger);
   const Transform transform_ = plan_.noise->InCells(grid_);
   std::mt19937_64 engine_{5};
 };
@@ -91,4 +91,4 @@ INSTANTIATE_TEST_SUITE_P(EveryForm, Exactness, testing::ValuesIn(ExactnessCases(
                          [](const auto& test) { return test.param.name; });
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

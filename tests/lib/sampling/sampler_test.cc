@@ -4,8 +4,8 @@
 #include <cfloat>
 #include <random>
 
-#include "optnoise/lib/noise/gaussian.h"
-#include "optnoise/lib/noise/laplace.h"
+#include "optnoise/lib/noise/internal/scalar/gaussian.h"
+#include "optnoise/lib/noise/internal/scalar/laplace.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/sampling/internal/targets.h"
 #include "optnoise/tests/support/status.h"
@@ -14,7 +14,7 @@
 #include <xmmintrin.h>
 #endif
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 Sampler LaplaceOn(Grid grid, double scale = 1, double multiplier = 1) {
@@ -209,4 +209,4 @@ TEST(VariateBlock, WipesBitsOnceTheirDrawIsUsed) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

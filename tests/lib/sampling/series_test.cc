@@ -2,12 +2,12 @@
 // multiply-add. The exactness tests cover the other targets on the ranges that formulas use.
 #include <random>
 
-#include "optnoise/lib/sampling/internal/simd_targets.h"
+#include "optnoise/lib/sampling/internal/simd/simd_targets.h"
 #include "optnoise/tests/support/status.h"
 // After the list of targets.
-#include "optnoise/lib/sampling/internal/ball-inl.h"
+#include "optnoise/lib/sampling/internal/simd/ball-inl.h"
 
-namespace optnoise::HWY_NAMESPACE {
+namespace optnoise::internal::HWY_NAMESPACE {
 namespace {
 
 double ShareOfRadius(Ball ball, const Interval& exact) {
@@ -39,4 +39,4 @@ TEST(Ball, GivesNoFiniteRadiusOutsideItsDomain) {
 }
 
 }  // namespace
-}  // namespace optnoise::HWY_NAMESPACE
+}  // namespace optnoise::internal::HWY_NAMESPACE

@@ -1,11 +1,11 @@
-#include "optnoise/lib/support/text.h"
+#include "optnoise/lib/support/internal/text.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 #include <vector>
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 TEST(Text, FoldsSpellingsTogetherAndNothingElse) {
@@ -59,4 +59,4 @@ TEST(Text, BytesThatAreNotTextStayApart) {
 }
 
 }  // namespace
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/tests/support/status.h"
 

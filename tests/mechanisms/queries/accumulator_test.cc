@@ -2,11 +2,13 @@
 #include <cfenv>
 #include <map>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
 
 Query SumOf(double low, double high) {
   return Must(Query::Create({.epsilon = 1, .sums = {{"x", low, high}}, .row_is_person = true}));

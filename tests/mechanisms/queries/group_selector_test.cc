@@ -6,6 +6,11 @@
 namespace optnoise {
 namespace {
 
+using internal::Interval;
+using internal::kUniformMask;
+using internal::Sampler;
+using internal::SelectionThreshold;
+
 // Every uniform starts with these 63 places, and goes on with zeros and ones in turn.
 class FixedUniform final : public BitSource {
  public:

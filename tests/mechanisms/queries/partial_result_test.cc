@@ -1,10 +1,13 @@
 #include <absl/strings/escaping.h>
 
-#include "optnoise/lib/support/digest.h"
+#include "optnoise/lib/support/internal/digest.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
 
 namespace optnoise {
 namespace {
+
+using internal::Digest;
+using internal::kDigestSize;
 
 QuerySpec StoredSpec() {
   return {.epsilon = 1,

@@ -1,8 +1,10 @@
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
 
 using testing::ElementsAre;
 

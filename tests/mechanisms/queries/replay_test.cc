@@ -3,12 +3,14 @@
 #include <random>
 #include <set>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/mechanisms/queries/internal/release.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
 
 namespace optnoise {
 namespace {
+
+using internal::kInfinity;
 
 using Call = std::vector<absl::int128>;
 

@@ -1,5 +1,5 @@
 // A shared object with its own copy of the library, which a test loads twice.
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 // One integer draw, or the largest of seven real ones: what is left of a first block.
 extern "C" double NoiseSize(bool integer) {

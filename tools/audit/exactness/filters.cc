@@ -3,8 +3,9 @@
 #include <iostream>
 #include <map>
 
-#include "optnoise/lib/noise/hourglass.h"
-#include "optnoise/lib/noise/selection_threshold.h"
+#include "optnoise/lib/noise/internal/joint/hourglass.h"
+#include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/noise/internal/scalar/selection_threshold.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/response/internal/dice.h"
 #include "optnoise/tools/audit/exactness/checks.h"
@@ -13,6 +14,16 @@
 
 namespace optnoise {
 namespace {
+
+using internal::FairDie;
+using internal::ForEachSimdTarget;
+using internal::Grid;
+using internal::HourglassNoise;
+using internal::kGroup;
+using internal::kUniformMask;
+using internal::LoadedDie;
+using internal::SelectionThreshold;
+using internal::Transform;
 
 struct FilterCase {
   Transform transform;
@@ -33,7 +44,7 @@ absl::StatusOr<FilterFamilies> AllFilterFamilies() {
   FilterFamilies families;
   for (const NoiseCase& test : NoiseCases()) {
     OPTNOISE_ASSIGN_OR_RETURN(const NoisePlan plan, PlanNoise(test.form, test.request, test.type));
-    const Grid grid = plan.error().grid();
+    const Grid grid = plan.noise->GridFor(plan.type == ValueType::kInteger);
     families[FamilyOf(plan)].push_back(
         {plan.noise->InCells(grid), grid, test.type == ValueType::kInteger});
   }

@@ -10,15 +10,20 @@
 #include <xmmintrin.h>
 #endif
 
+#include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/sampling/internal/targets.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/tools/audit/exactness/checks.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
 namespace optnoise {
 namespace {
+
+using internal::DefaultFloatingPoint;
+
+using internal::ForEachSimdTarget;
 
 constexpr int kRoundingModes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
 #ifdef __SSE__
@@ -66,7 +71,7 @@ class SettingsCheck {
   // Half of the reals are near the grid's size, and the rest of any size, subnormals included.
   std::vector<T> AnyInputs(size_t count) {
     std::vector<T> inputs(count);
-    const int grid = mechanisms_[0].error().grid().exponent;
+    const int grid = std::ilogb(mechanisms_[0].error().spacing());
     for (T& input : inputs) {
       const auto digits = static_cast<int64_t>(engine_());
       if constexpr (std::is_integral_v<T>) {
@@ -86,7 +91,7 @@ class SettingsCheck {
     const uint64_t seed = engine_();
     std::vector<double> low(count, 0);
     OPTNOISE_ASSIGN_OR_RETURN(const std::vector<double> start, Compare(low, seed));
-    double step = mechanisms_[0].error().grid().spacing();
+    double step = mechanisms_[0].error().spacing();
     for (int halving = 0; halving < 38; ++halving) {
       step /= 2;
       std::vector<double> middle = low;

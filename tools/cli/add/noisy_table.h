@@ -1,7 +1,7 @@
 // The second pass of `add`: noise on a checked table, as one release.
 #pragma once
 
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/tools/cli/add/checked_table.h"
 #include "optnoise/tools/cli/output/output.h"
 

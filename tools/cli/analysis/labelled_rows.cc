@@ -6,13 +6,16 @@
 #include <cmath>
 #include <cstdio>
 
+#include "optnoise/lib/support/internal/text.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/lib/support/text.h"
 #include "optnoise/tools/cli/tables/csv_writer.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
 namespace optnoise::cli {
 namespace {
+
+using internal::FoldText;
+using internal::TrimSpaces;
 
 // Several cells become one line of CSV, which keeps different combinations apart.
 std::string_view JoinedCells(const TableReader& table, size_t first, size_t count,

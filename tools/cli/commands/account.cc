@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/files/file.h"
@@ -120,7 +119,7 @@ absl::Status AddEpsilon(const Accountant& total, double delta, const Arguments& 
   constexpr double kDecimalAllowance = 1e-14;  // Those five roundings, and forty sums.
   OPTNOISE_ASSIGN_OR_RETURN(Bounds epsilon, total.Epsilon(delta));
   if (std::isinf(epsilon.upper) && std::isfinite(epsilon.lower) && delta > 0) {
-    OPTNOISE_ASSIGN_OR_RETURN(const Bounds own, total.Delta(kInfinity));
+    OPTNOISE_ASSIGN_OR_RETURN(const Bounds own, total.Delta(HUGE_VAL));
     if (own.upper > delta && own.upper < 1 && own.upper <= delta * (1 + kDecimalAllowance)) {
       delta = Shown(own.upper, Rounding::kUp, arguments);
       OPTNOISE_ASSIGN_OR_RETURN(epsilon, total.Epsilon(own.upper));
@@ -154,7 +153,7 @@ absl::Status AddEpsilonAndDelta(const Accountant& total, const Arguments& argume
 
 absl::Status AddDivergences(const Accountant& total, const Arguments& arguments, Report& report) {
   if (arguments.Has("--renyi")) {
-    double order = kInfinity;
+    double order = HUGE_VAL;
     if (absl::AsciiStrToLower(arguments.Text("--renyi")) != "inf") {
       OPTNOISE_ASSIGN_OR_RETURN(order, arguments.Number("--renyi", Rounding::kUp));
     }

@@ -17,7 +17,7 @@ Report PlanReport(const NoisePlan& plan) {
       .Set("mean_absolute_error", error.MeanAbsoluteError())
       .Set("error_95", error.ErrorBar(0.95));
   if (std::isfinite(error.HardBound())) report.Set("error_bound", error.HardBound());
-  return report.Set("grid", error.integer() ? 1.0 : error.grid().spacing());
+  return report.Set("grid", error.spacing());
 }
 
 }  // namespace optnoise::cli

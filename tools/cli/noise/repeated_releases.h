@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 
 namespace optnoise::cli {
 

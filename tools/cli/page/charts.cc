@@ -6,7 +6,6 @@
 #include <cmath>
 #include <functional>
 
-#include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/lib/privacy/trade_off.h"
 #include "optnoise/tools/cli/output/progress.h"
 
@@ -104,7 +103,7 @@ Plot DensityChart(const Comparison& comparison) {
                absl::StrFormat("At epsilon %g. Narrower is better", comparison.epsilon),
                {"error"},
                {integer ? "probability" : "density", false, 0}};
-  double lowest_peak = kInfinity;
+  double lowest_peak = HUGE_VAL;
   double highest_peak = 0;
   for (const NoisePlan& plan : comparison.plans) {
     const ErrorDistribution error = plan.error();

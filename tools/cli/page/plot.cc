@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 
-#include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/tools/cli/page/markup.h"
 #include "optnoise/tools/cli/page/scale.h"
 
@@ -109,8 +108,8 @@ class Canvas {
   }
 
   Scale Fit(const Plot::Axis& axis, double Plot::Point::*coordinate) const {
-    double least = kInfinity;
-    double most = -kInfinity;
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
     for (const Plot::Series& series : plot_.series) {
       for (const Plot::Point point : series.points) {
         if (!Shows(point)) continue;

@@ -3,9 +3,9 @@
 #include <absl/strings/str_replace.h>
 
 #include <charconv>
+#include <cmath>
 #include <limits>
 
-#include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
@@ -25,10 +25,10 @@ absl::Status ReadRawValue(TableReader& table, size_t column, double& value) {
       value = std::numeric_limits<double>::quiet_NaN();
       break;
     case NumberKind::kInfinity:
-      value = kInfinity;
+      value = HUGE_VAL;
       break;
     case NumberKind::kNegativeInfinity:
-      value = -kInfinity;
+      value = -HUGE_VAL;
       break;
     default:
       return table.NumberError(column, cell.kind);

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "optnoise/lib/support/internal/text.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/lib/support/text.h"
 
 namespace optnoise::cli {
 namespace {
+
+using internal::FoldText;
 
 constexpr size_t kAbsent = -1;
 constexpr size_t kRepeated = -2;

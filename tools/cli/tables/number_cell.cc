@@ -11,6 +11,8 @@
 namespace optnoise::cli {
 namespace {
 
+using internal::SplitDecimal;
+
 constexpr size_t kSurelyFiniteLength = 300;
 constexpr size_t kNowhere = std::string_view::npos;
 

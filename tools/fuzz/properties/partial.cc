@@ -1,12 +1,15 @@
 #include <cmath>
 #include <string>
 
-#include "optnoise/lib/support/digest.h"
+#include "optnoise/lib/support/internal/digest.h"
 #include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/tools/fuzz/properties/properties.h"
 
 namespace optnoise::fuzz {
 namespace {
+
+using internal::Digest;
+using internal::kDigestSize;
 
 // A query, and the bytes of a real partial result of it without their checksum.
 struct SerializedQuery {

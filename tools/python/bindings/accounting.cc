@@ -1,8 +1,8 @@
 // Guarantees, the accountant, trade-off curves and the calibrator.
 #include <array>
+#include <cmath>
 #include <limits>
 
-#include "optnoise/lib/numbers/floating_point.h"
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/privacy/calibrate.h"
 #include "optnoise/tools/python/bindings/callback.h"
@@ -134,8 +134,8 @@ void BindAccountant(nb::module_& module) {
       .def(
           "renyi",
           [](const Accountant& self, nb::handle given) {
-            const bool infinite = given.equal(nb::float_(kInfinity));
-            const double order = infinite ? kInfinity : ReadDouble(given, "order", Rounding::kUp);
+            const bool infinite = given.equal(nb::float_(HUGE_VAL));
+            const double order = infinite ? HUGE_VAL : ReadDouble(given, "order", Rounding::kUp);
             return Take(WithoutGil([&] { return self.Renyi(order); }));
           },
           "order"_a, "The Rényi divergence, at any order above 0 or at infinity.")

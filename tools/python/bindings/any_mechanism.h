@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "optnoise/mechanisms/mechanism.h"
+#include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/tools/python/bindings/noise_request.h"
 
 namespace optnoise::python {

@@ -30,7 +30,7 @@ nb::dict PlanFields(const NoisePlan& plan) {
   fields["mean_absolute_error"] = error.MeanAbsoluteError();
   fields["error_95"] = error.ErrorBar(0.95);
   fields["error_bound"] = error.HardBound();
-  fields["grid"] = error.integer() ? 1.0 : error.grid().spacing();
+  fields["grid"] = error.spacing();
   fields["parameters"] = parameters;
   return fields;
 }

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <string>
 
-#include "optnoise/lib/numbers/floating_point.h"
+#include "optnoise/lib/numbers/internal/floating_point.h"
 
 namespace optnoise::python {
 namespace {
+
+using internal::RoundsToNearest;
 
 constexpr size_t kMostIntegerBits = 1 << 15;  // Above the range of every NumPy float.
 

@@ -1,0 +1,150 @@
+#include "optnoise/lib/noise/internal/scalar/staircase.h"
+
+#include <algorithm>
+
+#include "optnoise/lib/noise/internal/quadrature.h"
+#include "optnoise/lib/sampling/internal/simd/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "optnoise/lib/noise/internal/scalar/staircase.cc"
+#include <hwy/foreach_target.h>
+
+#include "optnoise/lib/noise/internal/band-inl.h"
+#include "optnoise/lib/noise/internal/parts-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace optnoise::internal::HWY_NAMESPACE {
+namespace {
+
+// These constants follow the ladder's.
+enum : size_t { kStep, kMass, kConstants };
+
+// With Z = gamma + 1 / (e^epsilon - 1), the tail at x steps in band k is
+// e^(-epsilon k) (1 - (x - k) / Z), and band k starts where that is e^(-epsilon k) top, for
+// top = 1 + (1 - gamma) / Z. This is its inverse. One uniform gives both the band and the place in
+// it, because a double keeps all the digits of a small tail.
+template <class Draw>
+void Staircase(Draw& draw) {
+  const size_t own = Ladder::Size(Rungs(draw));
+  const auto band = FindBand(draw, TailUniform(draw, own + kConstants));
+  const auto within = (1 - band.scaled_tail) * draw.Constant(own + kMass);
+  draw.SetOutput(0, draw.Signed(0, band.index * draw.Constant(own + kStep) + within));
+}
+OPTNOISE_FILTER(Staircase)
+
+}  // namespace
+}  // namespace optnoise::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace optnoise::internal {
+
+OPTNOISE_EXPORT_FORMULA(Staircase);
+
+Transform StaircaseNoise::InCells(Grid grid) const {
+  const auto constants = [noise = *this, grid](Interval::Precision precision) {
+    precision += Ladder::kExtraPrecision;
+    const Interval gamma = noise.discrete_ ? Interval(noise.inner_edge_, precision) / noise.step_
+                                           : Interval(noise.gamma_, precision);
+    const Interval rise = Expm1(Interval(noise.epsilon_, precision));
+    const Interval mass = gamma + 1 / rise;
+    const Interval step = Ldexp(Interval(noise.step_, precision), -grid.exponent);
+    std::vector<Interval> all = Ladder::Constants(noise.epsilon_, rise, 1 + (1 - gamma) / mass);
+    all.push_back(step);
+    all.push_back(mass * step);
+    return all;
+  };
+  return {.formula = kStaircase, .constants = constants};
+}
+
+StaircaseNoise::StaircaseNoise(double epsilon, double step, double gamma)
+    : epsilon_(epsilon), step_(step), gamma_(gamma), outer_(1 / std::expm1(epsilon)) {}
+
+StaircaseNoise StaircaseNoise::Discrete(double epsilon, double step, double width) {
+  StaircaseNoise noise(epsilon, step, (width - 0.5) / step);
+  noise.discrete_ = true;
+  noise.inner_edge_ = width - 0.5;
+  return noise;
+}
+
+double StaircaseNoise::GammaForAccounting() const {
+  if (!discrete_) return gamma_;
+  return std::clamp(0.5, DivideDown(inner_edge_, step_), DivideUp(inner_edge_, step_));
+}
+
+// Adding 1 - gamma to the steps would lose a tiny gamma.
+double StaircaseNoise::Band(double steps) const {
+  const double whole = std::floor(steps);
+  return steps - whole < gamma_ ? whole : whole + 1;
+}
+
+double StaircaseNoise::Density(double size) const {
+  return std::exp(-epsilon_ * Band(size / step_)) / (2 * (gamma_ + outer_)) / step_;
+}
+
+double StaircaseNoise::Tail(double size) const {
+  const double steps = size / step_;
+  if (std::isinf(steps)) return 0;
+  const double band = Band(steps);
+  return std::exp(-epsilon_ * band) * ((gamma_ - (steps - band) + outer_) / (gamma_ + outer_));
+}
+
+double StaircaseNoise::SizeWithTail(double tail) const {
+  if (tail <= 0) return kInfinity;
+  const double mass = gamma_ + outer_;
+  const double band = std::floor((std::log1p((1 - gamma_) / mass) - std::log(tail)) / epsilon_);
+  const double within = mass * -std::expm1(std::log(tail) + epsilon_ * band);
+  return step_ * std::max(0.0, band + std::clamp(within, gamma_ - 1, gamma_));
+}
+
+double StaircaseNoise::Mean(const Cost& cost, double from, double to) const {
+  constexpr int kMostBands = 256;
+  constexpr double kUnderflow = 690;  // e^-690 is about 1e-300.
+  const double mass = gamma_ + outer_;
+  double band = Band(from / step_);
+  double sum = 0;
+  double term = 0;
+  for (int count = 0; count < kMostBands; ++count) {
+    if (from >= to) return sum;
+    const double end = std::min(to, (band + gamma_) * step_);
+    const double chance = std::exp(-epsilon_ * band) * ((end - from) / step_ / mass);
+    term = chance > 0 ? chance * cost.MeanOver(from, end) : 0;
+    sum += term;
+    from = std::max(from, end);
+    ++band;
+    if (count > 1 && (epsilon_ * band > kUnderflow || std::abs(term) < 1e-16 * std::abs(sum)))
+      break;
+  }
+  // The other bands as one exponential tail with their mass and their mean. The mean's offset is
+  // 1/2 + outer - 1/epsilon, which tends to epsilon / 12.
+  const double scale = step_ / epsilon_;
+  const double offset = epsilon_ < 1e-3 ? epsilon_ / 12 : 0.5 + outer_ - 1 / epsilon_;
+  const double start = from + offset * step_;
+  const double far = kUnderflow * scale;
+  const bool open_ended = to > far;
+  if (open_ended && start > far / 2 && !Settled(term, sum)) return kInfinity;
+  const double beyond = Tail(from);
+  const auto density = [&](double size) {
+    return beyond * std::exp((start - size) / scale) / scale;
+  };
+  return sum + IntegrateCost(cost, density, start, std::min(to, far), scale,
+                             open_ended && start <= far / 2, sum);
+}
+
+// The noise is uniform on (G + gamma) steps, for a geometric G weighted by G + gamma.
+double StaircaseNoise::Moment(double power) const {
+  const double mass = gamma_ + outer_;
+  const double spread = outer_ * (1 + outer_);  // The variance of G.
+  if (power == 1) return step_ * (mass + spread / mass) / 2;
+  if (power != 2) return Noise::Moment(power);
+  return step_ * (mass * mass / 3 + spread + spread * (1 + 2 * outer_) / (3 * mass)) * step_;
+}
+
+// A lowest band that is narrow but likely must still span many cells.
+double StaircaseNoise::TypicalSize() const {
+  const bool likely = epsilon_ > 1 && gamma_ > 0x1p-10 * outer_;
+  return likely ? std::min(Moment(1), 256 * gamma_ * step_) : Moment(1);
+}
+
+}  // namespace optnoise::internal
+#endif
