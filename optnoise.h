@@ -12,6 +12,7 @@
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/privacy/calibrate.h"
 #include "optnoise/lib/privacy/gaussian.h"
+#include "optnoise/lib/privacy/risk.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/mechanisms/queries/keys.h"

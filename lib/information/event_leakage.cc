@@ -15,6 +15,7 @@
 #include "optnoise/lib/noise/internal/scalar/gaussian.h"
 #include "optnoise/lib/noise/internal/scalar/laplace.h"
 #include "optnoise/lib/noise/internal/scalar/staircase.h"
+#include "optnoise/lib/privacy/events/internal/event.h"
 #include "optnoise/lib/privacy/guarantee.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
@@ -30,6 +31,7 @@ using internal::Noise;
 using internal::StaircaseNoise;
 using internal::SummarizeLeakage;
 using internal::Uncertainty;
+using internal::accounting::EventText;
 
 // Repeated answers tell only how often each category came up, so this sums over those tallies.
 absl::StatusOr<Leakage> ResponseLeakage(const Distribution& prior, double epsilon, int64_t count) {
@@ -67,21 +69,22 @@ absl::StatusOr<Leakage> ResponseLeakage(const Distribution& prior, double epsilo
 
 // Beyond these strengths the leakage no longer changes, to within the accuracy of its integral.
 std::shared_ptr<const Noise> NoiseOfEvent(const Guarantee& event) {
-  const Guarantee::Parameters& given = event.parameters();
-  const double epsilon = std::clamp(given.epsilon, kLeastEpsilon, kMostEpsilon);
-  if (event.kind() == Guarantee::Kind::kLaplace) return std::make_shared<LaplaceNoise>(1 / epsilon);
-  if (event.kind() == Guarantee::Kind::kStaircase) {
-    return std::make_shared<StaircaseNoise>(epsilon, 1, given.gamma > 0 ? given.gamma : 1);
+  const EventText given = event.event()->Text();
+  const double epsilon = std::clamp(given.Number("epsilon"), kLeastEpsilon, kMostEpsilon);
+  if (given.name == "laplace") return std::make_shared<LaplaceNoise>(1 / epsilon);
+  if (given.name == "staircase") {
+    const double gamma = given.Number("gamma");
+    return std::make_shared<StaircaseNoise>(epsilon, 1, gamma > 0 ? gamma : 1);
   }
   // The mean of repeated Gaussian releases says all that they do.
   const double mu =
-      given.mu * std::sqrt(static_cast<double>(event.rate() == 1 ? event.count() : 1));
+      given.Number("mu") * std::sqrt(static_cast<double>(event.rate() == 1 ? event.count() : 1));
   return std::make_shared<GaussianNoise>(1 / std::clamp(mu, kLeastEpsilon, kMostEpsilon));
 }
 
 absl::StatusOr<Leakage> NoisyBitLeakage(const Distribution& prior, const Guarantee& event) {
   const ErrorDistribution error(NoiseOfEvent(event), /*integer=*/false);
-  if (event.rate() == 1 && (event.count() == 1 || event.kind() == Guarantee::Kind::kGaussian)) {
+  if (event.rate() == 1 && (event.count() == 1 || event.event()->Text().name == "gdp")) {
     return MeasureLeakage(prior, {0, 1}, error);
   }
   constexpr int64_t kMostRepeats = 1'000'000'000;
@@ -99,19 +102,16 @@ absl::StatusOr<Leakage> NoisyBitLeakage(const Distribution& prior, const Guarant
 
 absl::StatusOr<Leakage> MeasureEventLeakage(std::string_view event,
                                             const std::optional<Distribution>& prior) {
-  using Kind = Guarantee::Kind;
   OPTNOISE_ASSIGN_OR_RETURN(const Guarantee parsed, Guarantee::Parse(event));
-  const Kind kind = parsed.kind();
-  const bool gdp =
-      absl::StartsWithIgnoreCase(absl::StripAsciiWhitespace({event.data(), event.size()}), "gdp");
-  if (gdp || (kind != Kind::kGaussian && kind != Kind::kLaplace && kind != Kind::kStaircase &&
-              kind != Kind::kResponse)) {
+  const EventText given = parsed.event() ? parsed.event()->Text() : EventText();
+  const std::string_view kind = given.name;
+  const bool gdp = absl::StrContains(absl::AsciiStrToLower(std::string(event)), "gdp");
+  if (gdp || (kind != "gdp" && kind != "laplace" && kind != "staircase" && kind != "response")) {
     return Invalid(
         "leakage needs a gaussian, laplace, staircase or response event; gdp and dp state a "
         "guarantee, which mechanisms with different leakage share");
   }
-  const size_t values =
-      kind == Kind::kResponse ? static_cast<size_t>(parsed.parameters().categories) : 2;
+  const size_t values = kind == "response" ? static_cast<size_t>(given.Number("categories")) : 2;
   constexpr size_t kMostAnswers = 7000;
   if (values > kMostAnswers) return Invalid("leakage takes at most ", kMostAnswers, " categories");
   OPTNOISE_ASSIGN_OR_RETURN(const Distribution secret,
@@ -120,11 +120,13 @@ absl::StatusOr<Leakage> MeasureEventLeakage(std::string_view event,
     return Invalid("the prior has ", secret.size(), " probabilities, but the event's secret has ",
                    values, " values");
   }
-  if (kind != Kind::kResponse) return NoisyBitLeakage(secret, parsed);
+  if (parsed.rate() == 0)
+    return SummarizeLeakage(secret, {Uncertainty::Of(secret.probabilities())});
+  if (kind != "response") return NoisyBitLeakage(secret, parsed);
   if (parsed.rate() < 1) {
     return Invalid("the leakage of a sampled response depends on the other people: remove sample=");
   }
-  return ResponseLeakage(secret, parsed.parameters().epsilon, parsed.count());
+  return ResponseLeakage(secret, given.Number("epsilon"), parsed.count());
 }
 
 }  // namespace optnoise

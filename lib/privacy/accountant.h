@@ -23,9 +23,20 @@
 
 namespace optnoise {
 
-namespace accounting {
-struct Composition;
+namespace internal::accounting {
+struct Account;
 }
+
+// mu-GDP composed with (0, delta)-DP.
+struct GdpWithDelta {
+  double mu = 0;
+  double delta = 0;
+};
+
+struct EpsilonAtDelta {
+  Bounds epsilon;
+  double delta = 0;
+};
 
 // The curve is near that of mu-GDP: G_mu(a + error) - error <= f(a) <= G_mu(a - error) + error
 // (Dong, Roth and Su, Theorem 3.4). This mu often understates the risk, and is no guarantee.
@@ -45,6 +56,9 @@ class Accountant {
                                            double tolerance = kDefaultTolerance);
 
   absl::StatusOr<Bounds> Epsilon(double delta) const;  // Infinite if no epsilon holds.
+  // For a delta that was typed. One that equals the events' own total in decimals can fall short of
+  // it in doubles, by up to one part in 10^14. This then answers for that total, and gives it.
+  absl::StatusOr<EpsilonAtDelta> EpsilonAtDecimal(double delta) const;
   absl::StatusOr<Bounds> Delta(double epsilon) const;
   // How often the best attacker detects a person, given how often it accuses wrongly.
   absl::StatusOr<Bounds> Power(double false_alarm) const;
@@ -59,6 +73,9 @@ class Accountant {
   // The least rho for (rho, omega)-truncated CDP: Rényi(a) <= rho a for a from 1 to omega.
   absl::StatusOr<double> TruncatedCdpRho(double omega) const;
   double GdpMu() const;  // The least mu for which this is mu-GDP: infinite if there is none.
+  // Sets aside the outputs that only one neighbour can give, and adds each event's own mu in
+  // squares. It takes no convolution, and mu may be well above the least.
+  GdpWithDelta SummedGdp() const;
   // Poisson samples are taken as the symmetric curve of fixed-size ones, which the theorem needs.
   absl::StatusOr<CentralLimitEstimate> EstimateCentralLimit() const;
 
@@ -66,11 +83,9 @@ class Accountant {
 
  private:
   Accountant() = default;
-  Bounds Finish(Bounds bounds) const;
 
-  std::shared_ptr<const accounting::Composition> composition_;
+  std::shared_ptr<const internal::accounting::Account> account_;
   Neighbours neighbours_ = Neighbours::kAddRemove;
-  bool tight_ = true;  // False if an event was replaced by a weaker one.
 };
 
 }  // namespace optnoise

@@ -94,7 +94,7 @@ Guarantee Budget::guarantee() const {
       Guarantee::Dp(ToDouble(epsilon, Rounding::kUp), ToDouble(delta, Rounding::kUp));
   if (!is_gaussian()) return rest;
   const Guarantee gaussian = Guarantee::Gaussian(RootOfAmount(mu_squared, Rounding::kUp));
-  return epsilon == 0 && delta == 0 ? gaussian : Guarantee::Dp(0, 1);  // True of any release.
+  return epsilon == 0 && delta == 0 ? gaussian : Guarantee::Composed({gaussian, rest});
 }
 
 double Budget::MuDown() const { return RootOfAmount(mu_squared, Rounding::kDown); }

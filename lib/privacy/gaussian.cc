@@ -19,9 +19,9 @@ namespace {
 using internal::DefaultFloatingPoint;
 using internal::kInfinity;
 
-using accounting::kLogRootTwoPi;
-using accounting::kMillsError;
-using accounting::MillsRatio;
+using internal::accounting::kLogRootTwoPi;
+using internal::accounting::kMillsError;
+using internal::accounting::MillsRatio;
 
 // (R(c - h) - R(c + h)) / 2h as the sum over odd n of M_n h^(n-1) / n!, where M_0 = R(c),
 // M_1 = 1 - c R(c) and M_(n+1) = n M_(n-1) - c M_n. For h <= 1/4 and c h <= 1 the terms past n = 21
@@ -76,10 +76,11 @@ Bounds GaussianLogDelta(double mu, double epsilon) {
 
 Bounds GaussianPower(double mu, double false_alarm) {
   if (false_alarm == 0 || false_alarm == 1) return {false_alarm, false_alarm};
-  const double z = accounting::NormalTailInverse(std::log(false_alarm));
+  const double z = internal::accounting::NormalTailInverse(std::log(false_alarm));
   const double error = 0x1p-42 * (1 + std::abs(z) + std::abs(mu));
-  return accounting::FromLogarithms(
-      {accounting::LogNormalTail(z - mu + error), accounting::LogNormalTail(z - mu - error)});
+  return internal::accounting::FromLogarithms(
+      {internal::accounting::LogNormalTail(z - mu + error),
+       internal::accounting::LogNormalTail(z - mu - error)});
 }
 
 absl::StatusOr<double> GaussianMuFor(double epsilon, double delta) {

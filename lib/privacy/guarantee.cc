@@ -1,82 +1,43 @@
 #include "optnoise/lib/privacy/guarantee.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <utility>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/privacy/events/internal/event.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
-namespace {
 
 using internal::DefaultFloatingPoint;
 using internal::MultiplyUp;
 
-absl::Status CheckWithin(std::string_view name, double value, double least, double most) {
-  if (value >= least && value <= most) return absl::OkStatus();
-  return Invalid(name, " must be from ", least, " to ", most, ", not ", value);
-}
+Guarantee::Guarantee(std::shared_ptr<const internal::accounting::Event> event)
+    : event_(std::move(event)),
+      neighbours_(event_->IsLocal() ? Neighbours::kReplace : Neighbours::kAddRemove) {}
 
-absl::Status CheckWhole(std::string_view name, double value, double least, double most) {
-  OPTNOISE_RETURN_IF_ERROR(CheckWithin(name, value, least, most));
-  if (value == std::floor(value)) return absl::OkStatus();
-  return Invalid(name, " must be a whole number, not ", value);
-}
-
-absl::Status CheckShape(double width, const std::vector<double>& slopes) {
-  OPTNOISE_RETURN_IF_ERROR(CheckWithin("width", width, 0x1p-10, 0x1p40));
-  if (slopes.empty() || slopes.size() > Guarantee::kMostSlopes) {
-    return Invalid("shaped noise needs from 1 to ", Guarantee::kMostSlopes, " slopes");
+Guarantee Guarantee::Composed(const std::vector<Guarantee>& parts) {
+  if (parts.size() == 1) return parts[0];
+  Guarantee all;
+  std::vector<Guarantee> flat;
+  for (const Guarantee& part : parts) {
+    if (part.fault_ != nullptr) return part;
+    if (flat.empty()) all.neighbours_ = part.neighbours_;
+    if (part.IsNothing()) continue;
+    if (part.neighbours_ != all.neighbours_) {
+      return all.Faulty(
+          "events for different neighbours (add/remove and replace) cannot be composed");
+    }
+    all.depth_ = std::max(all.depth_, part.depth_);
+    if (part.parts_ && part.rate_ == 1) {
+      flat.insert(flat.end(), part.parts_->begin(), part.parts_->end());
+    } else {
+      flat.push_back(part);
+    }
   }
-  for (const double slope : slopes) {
-    OPTNOISE_RETURN_IF_ERROR(CheckWithin("a slope", slope, 1e-40, Guarantee::kMostStrength));
-  }
-  if (!std::is_sorted(slopes.begin(), slopes.end())) return Invalid("slopes must never fall");
-  return absl::OkStatus();
-}
-
-absl::Status CheckCorners(const std::vector<double>& corners) {
-  bool valid = !corners.empty() && corners.size() % 2 == 0 && corners[0] == 0;
-  for (size_t i = 0; valid && i < corners.size(); i += 2) {
-    valid = corners[i] <= corners[i + 1] && corners[i] <= 1 - corners[i + 1] &&
-            (i == 0 || (corners[i] > corners[i - 2] && corners[i + 1] > corners[i - 1]));
-  }
-  if (valid) return absl::OkStatus();
-  return Invalid("corners must be rising pairs from rate 0, with rate <= power <= 1 - rate");
-}
-
-}  // namespace
-
-Guarantee Guarantee::Curve(std::vector<double> corners) {
-  Guarantee curve(Kind::kCurve, {});
-  curve.table_ = std::make_shared<const std::vector<double>>(std::move(corners));
-  return curve;
-}
-
-Guarantee Guarantee::Shaped(float width, std::vector<double> slopes) {
-  Guarantee shaped(Kind::kShaped, {.size = width});
-  shaped.table_ = std::make_shared<const std::vector<double>>(std::move(slopes));
-  return shaped;
-}
-
-Guarantee Guarantee::Response(double epsilon, int64_t categories) {
-  return {Kind::kResponse,
-          {.epsilon = epsilon, .categories = static_cast<double>(categories)},
-          Neighbours::kReplace};
-}
-
-Guarantee Guarantee::UnaryResponse(double epsilon) {
-  return {Kind::kUnaryResponse, {.epsilon = epsilon}, Neighbours::kReplace};
-}
-
-Guarantee Guarantee::SubsetResponse(double epsilon, int64_t categories, int64_t size) {
-  return {Kind::kSubsetResponse,
-          {.epsilon = epsilon,
-           .categories = static_cast<double>(categories),
-           .size = static_cast<double>(size)},
-          Neighbours::kReplace};
+  if (flat.size() == 1) return flat[0];
+  if (!flat.empty()) all.parts_ = std::make_shared<const std::vector<Guarantee>>(std::move(flat));
+  return all;
 }
 
 Guarantee Guarantee::Faulty(const char* fault) const {
@@ -85,9 +46,26 @@ Guarantee Guarantee::Faulty(const char* fault) const {
   return result;
 }
 
+template <class Change>
+Guarantee Guarantee::WithEachPart(const Change& change) const {
+  if (!parts_) return *this;
+  std::vector<Guarantee> changed;
+  changed.reserve(parts_->size());
+  for (const Guarantee& part : *parts_) {
+    if (const char* fault = changed.emplace_back(change(part)).fault_) return Faulty(fault);
+  }
+  Guarantee result = *this;
+  result.parts_ = std::make_shared<const std::vector<Guarantee>>(std::move(changed));
+  return result;
+}
+
 Guarantee Guarantee::Repeated(int64_t count) const {
   if (count < 1 || count > kMostCount / count_ / per_sample_) {
     return Faulty("count must be from 1 to 10^15");
+  }
+  // The order of releases does not change what they cost, so each part keeps its own count.
+  if (!event_ && rate_ == 1) {
+    return WithEachPart([count](const Guarantee& part) { return part.Repeated(count); });
   }
   Guarantee result = *this;
   result.count_ *= count;
@@ -95,61 +73,48 @@ Guarantee Guarantee::Repeated(int64_t count) const {
 }
 
 Guarantee Guarantee::Sampled(double rate) const {
-  if (!(rate > 0 && rate <= 1)) return Faulty("sample must be above 0 and at most 1");
-  if (rate == 1) return *this;
+  if (!(rate >= 0 && rate <= 1)) return Faulty("sample must be from 0 to 1");
+  if (rate == 1 || rate_ == 0 || IsNothing()) return *this;
   if (rate_ < 1 && count_ > 1) return Faulty("repeated samples cannot be sampled again");
   const DefaultFloatingPoint environment;
-  constexpr double kLeastRate = 1e-100;  // A higher rate promises less, so raising one is safe.
   Guarantee result = *this;
-  result.rate_ = MultiplyUp(std::max(rate_, kLeastRate), std::max(rate, kLeastRate));
+  if (parts_ && rate_ == 1 && ++result.depth_ > kMostDepth) {
+    return Faulty("samples of compositions may be at most 8 deep");
+  }
+  constexpr double kLeastRate = 1e-100;  // A higher rate promises less, so raising one is safe.
+  result.rate_ =
+      rate == 0 ? 0 : std::max(MultiplyUp(rate_, std::max(rate, kLeastRate)), kLeastRate);
   result.per_sample_ *= std::exchange(result.count_, 1);
   return result;
 }
 
 Guarantee Guarantee::Under(Neighbours neighbours) const {
-  const bool local =
-      kind_ == Kind::kResponse || kind_ == Kind::kUnaryResponse || kind_ == Kind::kSubsetResponse;
-  if (local && neighbours != Neighbours::kReplace) {
+  if (event_ && event_->IsLocal() && neighbours != Neighbours::kReplace) {
     return Faulty("randomized response hides a person's answer, not their presence");
   }
-  Guarantee result = *this;
+  Guarantee result =
+      WithEachPart([neighbours](const Guarantee& part) { return part.Under(neighbours); });
   result.neighbours_ = neighbours;
   return result;
 }
 
-const std::vector<double>& Guarantee::table() const {
-  static const std::vector<double> none;
-  return table_ ? *table_ : none;
+const std::vector<Guarantee>& Guarantee::parts() const {
+  static const std::vector<Guarantee> none;
+  return parts_ ? *parts_ : none;
 }
 
 absl::Status Guarantee::Check() const {
   if (fault_ != nullptr) return Invalid(fault_);
-  const Parameters& p = parameters_;
-  OPTNOISE_RETURN_IF_ERROR(CheckWithin("mu", p.mu, 0, kMostStrength));
-  OPTNOISE_RETURN_IF_ERROR(CheckWithin("epsilon", p.epsilon, 0, kMostStrength));
-  OPTNOISE_RETURN_IF_ERROR(CheckWithin("delta", p.delta, 0, kind_ == Kind::kDp ? 1 : 0.5));
-  OPTNOISE_RETURN_IF_ERROR(CheckWithin("gamma", p.gamma, 0, 1));
-  switch (kind_) {
-    case Kind::kGeometric:
-      return CheckWhole("steps", p.steps, 1, std::numeric_limits<double>::max());
-    case Kind::kResponse:
-      return CheckWhole("categories", p.categories, 2, 1e15);
-    case Kind::kSubsetResponse:
-      OPTNOISE_RETURN_IF_ERROR(CheckWhole("categories", p.categories, 2, 1e15));
-      return CheckWhole("size", p.size, 1, p.categories - 1);
-    case Kind::kShaped:
-      return CheckShape(p.size, table());
-    case Kind::kCurve:
-      return CheckCorners(table());
-    default:
-      return absl::OkStatus();
-  }
+  for (const Guarantee& part : parts()) OPTNOISE_RETURN_IF_ERROR(part.Check());
+  return event_ ? event_->Check() : absl::OkStatus();
 }
 
 bool operator==(const Guarantee& a, const Guarantee& b) {
-  return a.kind_ == b.kind_ && a.neighbours_ == b.neighbours_ && a.parameters_ == b.parameters_ &&
-         a.table() == b.table() && a.per_sample_ == b.per_sample_ && a.rate_ == b.rate_ &&
-         a.count_ == b.count_ && a.fault_ == b.fault_;
+  const bool same_event =
+      a.event_ && b.event_ ? a.event_->Text() == b.event_->Text() : a.event_ == b.event_;
+  return same_event && a.parts() == b.parts() && a.neighbours_ == b.neighbours_ &&
+         a.per_sample_ == b.per_sample_ && a.rate_ == b.rate_ && a.count_ == b.count_ &&
+         a.fault_ == b.fault_;
 }
 
 }  // namespace optnoise

@@ -25,7 +25,7 @@ constexpr double kPolygonTail = 1e-25;  // Above the power at which polygons end
 
 std::vector<TradeOff::Promise> GaussianPromises(double mu) {
   constexpr int kCorners = 8192;
-  const double reach = mu * (mu / 2 + accounting::NormalTailInverse(std::log(1e-30)));
+  const double reach = mu * (mu / 2 + internal::accounting::NormalTailInverse(std::log(1e-30)));
   std::vector<TradeOff::Promise> promises;
   for (int i = 0; i <= kCorners; ++i) {
     const double epsilon = reach * i / kCorners;

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "optnoise/lib/privacy/bounds.h"
-#include "optnoise/lib/privacy/internal/profile.h"
 #include "optnoise/lib/privacy/internal/term.h"
+#include "optnoise/lib/privacy/lattice/internal/profile.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 struct Question {
   enum class Kind { kEpsilon, kDelta, kPower };
@@ -21,6 +21,7 @@ struct Composition {
   std::vector<Direction> directions;  // A guarantee must hold in each.
   double tolerance = 0;               // The relative gap between the bounds at which to stop.
   double work = 0;                    // For one question: points, summed over convolutions.
+  bool attained = true;  // False if a term promises less than its event: lower bounds are then 0.
 
   // The chance that some release has an infinite loss.
   Bounds InfiniteMass(Direction direction) const;
@@ -30,9 +31,11 @@ struct Composition {
   double GaussianMu() const;
 
   Bounds Answer(Question question) const;
+  // An upper bound that rests on the terms' Rényi divergences alone.
+  double MomentBound(Question question) const;
   // Refinement stops early once the upper bound is at most `enough`. `seen` gets each profile.
   Bounds Answer(Question question, Direction direction, double enough,
                 const std::function<void(Profile)>& seen) const;
 };
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -5,7 +5,7 @@
 
 #include "optnoise/lib/privacy/internal/term.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 // The terms as pairs with finitely many outcomes, each no more private than its term. Gaussian
 // terms without sampling are kept exact.
@@ -36,4 +36,4 @@ class Cumulant {
   double gaussian_mean_ = 0;
 };
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -6,11 +6,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/bounds.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 inline constexpr double kLogRootTwoPi = 0.91893853320467274178;
 
@@ -56,6 +57,9 @@ double LeastPassing(double low, double high, const Test& passes) {
   return high;
 }
 
+// About where a function with one valley is least. It only proposes: no bound rests on it.
+double LeastAt(double low, double high, const std::function<double(double)>& function);
+
 // Relative error of MillsRatio, twice over. Below 5 it is that of erfc and exp plus 3 x^2 units of
 // 2^-53 from their arguments. The continued fraction adds positive terms only, and its remainder is
 // below 2^-60.
@@ -67,4 +71,8 @@ double NormalTailInverse(double log_tail);  // Its inverse, within 2^-44 (1 + |z
 // log P(|Z - centre| < half_width), within 2^-47 (8 + |result|).
 double LogNormalMass(double centre, double half_width);
 
-}  // namespace optnoise::accounting
+// The mu for which epsilon-DP is mu-GDP, to within a relative 1e-10. Randomized response needs it
+// all.
+double GdpMuOfPureDp(double epsilon);
+
+}  // namespace optnoise::internal::accounting

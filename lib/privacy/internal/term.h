@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "optnoise/lib/privacy/bounds.h"
-#include "optnoise/lib/privacy/internal/loss_distribution.h"
+#include "optnoise/lib/privacy/events/internal/loss_distribution.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 // Sampling at rate q turns the pair (P, Q) into
 //   kRemove     (qP + (1 - q)Q, Q): the person is in the first data set only;
@@ -58,4 +58,4 @@ struct Term {
   double LogMassError(double log_mass) const;
 };
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -324,13 +324,42 @@ TEST(Accountant, RefusesBadInput) {
   EXPECT_TRUE(FailsWith(Guarantee::Parse("staircase:epsilon=1000,gamma=1e-400"), "gamma is too"));
 }
 
-TEST(Guarantee, ReadsWhatItWrites) {
-  for (const Guarantee& event :
-       {Guarantee(), Guarantee::Gaussian(0.5).Repeated(3).Sampled(0.25).Repeated(1'000'000),
-        Guarantee::Geometric(2, 7), Guarantee::TruncatedStaircase(1, 0.3, 1e-9),
-        Guarantee::SubsetResponse(1, 100'000, 3), Guarantee::Shaped(0.3F, {0.1, 0.7})}) {
-    EXPECT_EQ(Must(Guarantee::Parse(event.ToString())), event) << event.ToString();
+TEST(Accountant, TakesTheEventsOwnTotalAsADelta) {
+  const Accountant two = Account("dp:epsilon=1,delta=0.1 + dp:epsilon=2,delta=0.2");
+  EXPECT_EQ(Must(two.Epsilon(0.28)).upper, 3);
+  EXPECT_EQ(Must(two.EpsilonAtDecimal(0.279999999)).epsilon.upper, kInfinity);
+  // Here the doubles' own product is above the double 1e-6.
+  const Accountant sampled = Account("dp:epsilon=1,delta=1e-5,sample=0.1");
+  EXPECT_EQ(Must(sampled.Epsilon(1e-6)).upper, kInfinity);
+  const EpsilonAtDelta typed = Must(sampled.EpsilonAtDecimal(1e-6));
+  EXPECT_NEAR(typed.epsilon.upper, std::log1p(0.1 * std::expm1(1)), 1e-9);
+  EXPECT_GT(typed.delta, 1e-6);
+  EXPECT_LT(typed.delta, 1e-6 * (1 + 1e-14));
+}
+
+TEST(Accountant, ASampleOfNobodyCostsNothing) {
+  for (const Neighbours neighbours : {Neighbours::kAddRemove, Neighbours::kReplace}) {
+    for (const char* event :
+         {"gdp:mu=9,sample=0,count=5", "(dp:epsilon=1,delta=1 + zcdp:rho=2),sample=0"}) {
+      EXPECT_EQ(Must(Account(event, neighbours).Epsilon(0)).upper, 0);
+      EXPECT_EQ(Account(event, neighbours).ZcdpRho(), 0);
+    }
   }
+  EXPECT_TRUE(FailsWith(Accountant::Create({Guarantee::Laplace(-1).Sampled(0)}), "epsilon"));
+}
+
+TEST(Accountant, DifferentReleasesMayShareASample) {
+  const Outcomes batch = (SubsetOutcomes(0.5, 2, 1) * SubsetOutcomes(1, 2, 1)).Sampled(0.25);
+  const Accountant total = Account("(dp:epsilon=0.5 + dp:epsilon=1),sample=0.25,count=2");
+  ExpectBrackets(Must(total.Delta(0.3)), (batch * batch).Delta(0.3));
+  ExpectBrackets(Must(Account("(gdp:mu=0.375 + gdp:mu=0.5),sample=0.25").Epsilon(1e-6)),
+                 Must(Account("gdp:mu=0.625,sample=0.25").Epsilon(1e-6)).upper, 5e-4);
+}
+
+TEST(Accountant, SetsDeltaAsideFromMu) {
+  const GdpWithDelta cost = Account("gdp:mu=0.3 + dp:epsilon=1,delta=1e-6").SummedGdp();
+  EXPECT_NEAR(cost.mu, std::hypot(0.3, 1.2320353853), 1e-8);
+  EXPECT_EQ(cost.delta, 1e-6);
 }
 
 }  // namespace

@@ -43,22 +43,8 @@ absl::Status CheckEvent(std::string_view text, bool deep) {
     OPTNOISE_REQUIRE(IsClearRefusal(event.status()));
     return absl::OkStatus();
   }
-  // Written and read again, it is the same event, but for rounding toward less privacy.
   OPTNOISE_ASSIGN_OR_RETURN(const Guarantee again, Guarantee::Parse(event->ToString(), neighbours));
-  const auto same_or_next = [](double before, double after) {
-    return after == before || after == std::nextafter(before, INFINITY);
-  };
-  Guarantee::Parameters expected = event->parameters();
-  OPTNOISE_REQUIRE(same_or_next(expected.epsilon, again.parameters().epsilon));
-  OPTNOISE_REQUIRE(same_or_next(expected.mu, again.parameters().mu));
-  OPTNOISE_REQUIRE(same_or_next(expected.steps, again.parameters().steps));
-  OPTNOISE_REQUIRE(same_or_next(event->rate(), again.rate()));
-  expected.epsilon = again.parameters().epsilon;
-  expected.mu = again.parameters().mu;
-  expected.steps = again.parameters().steps;
-  OPTNOISE_REQUIRE(again.parameters() == expected && again.table() == event->table());
-  OPTNOISE_REQUIRE(again.kind() == event->kind() && again.neighbours() == event->neighbours());
-  OPTNOISE_REQUIRE(again.count() * again.per_sample() == event->count() * event->per_sample());
+  OPTNOISE_REQUIRE(again == *event);
   return deep ? CheckAccount(*event) : absl::OkStatus();
 }
 

@@ -5,10 +5,8 @@
 
 #include "optnoise/lib/privacy/internal/numerics.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 namespace {
-
-using internal::kInfinity;
 
 constexpr double kMomentMargin = 1e-9;  // Far above the rounding of a sum of positive terms.
 
@@ -99,4 +97,4 @@ double Cumulant::Mean() const {
   return sum * (1 + kMomentMargin);
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -6,9 +6,9 @@
 #include <map>
 #include <vector>
 
-#include "optnoise/lib/privacy/internal/discretise.h"
+#include "optnoise/lib/privacy/lattice/internal/discretise.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 template <class Real>
 class Fourier {
@@ -51,4 +51,4 @@ class Convolver {
   Fourier<long double> long_fourier_;
 };
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "optnoise/lib/privacy/bounds.h"
-#include "optnoise/lib/privacy/internal/lattice.h"
+#include "optnoise/lib/privacy/lattice/internal/lattice.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 // Every answer is valid. It is tight only near the tail that the lattice was tilted for.
 class Profile {
@@ -43,4 +43,4 @@ class Profile {
   double log_error_ = 0;  // Of the most that the weights' errors add to delta at the top.
 };
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

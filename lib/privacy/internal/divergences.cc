@@ -4,29 +4,14 @@
 #include <map>
 
 #include "optnoise/lib/privacy/accountant.h"
-#include "optnoise/lib/privacy/internal/composition.h"
+#include "optnoise/lib/privacy/internal/account.h"
 #include "optnoise/lib/privacy/internal/cumulant.h"
 #include "optnoise/lib/privacy/internal/curve.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal::accounting {
 namespace {
-
-using internal::DefaultFloatingPoint;
-using internal::DivideUp;
-using internal::kInfinity;
-using internal::MultiplyUp;
-using internal::SqrtUp;
-
-using accounting::AddUp;
-using accounting::Composition;
-using accounting::Cumulant;
-using accounting::Direction;
-using accounting::LogAdd;
-using accounting::LogNormalTail;
-using accounting::NormalTailInverse;
-using accounting::Term;
 
 constexpr double kMomentCells = 1e6;
 constexpr size_t kMostTermsSweptTwice = 5000;
@@ -107,8 +92,8 @@ double SummedMu(const Composition& all) {
   double squares = 2 * GaussianRho(all);
   for (const Term& term : all.terms) {
     if (term.pair.mu > 0) continue;
-    const double top = term.Top(Direction::kSymmetric);
-    const double mu = top < 1e-3 ? 1.2533142 * top : 2 * NormalTailInverse(-LogAdd(0, top));
+    const double mu =
+        std::min(GdpMuOfPureDp(term.Top(Direction::kSymmetric)), term.pair.known_gdp_mu);
     squares = AddUp(squares, static_cast<double>(term.count) * mu * mu * (1 + 1e-9));
   }
   return SqrtUp(WithUnderflow(all, squares));
@@ -118,7 +103,7 @@ double SummedMu(const Composition& all) {
 // The polygon shows it for powers down to Phi(-z0). Beyond, let s(p) = sqrt(-2 log p). Rényi(t + 1)
 // <= m^2 (t + 1) / 2 at t = s(power) / m gives s(false alarms) - s(power) <= m, and dz / ds is at
 // most s / z, which falls as z grows.
-double SweptMu(const Composition& all, double summed) {
+double SweptMu(const Composition& all, const Composition& moments, double summed) {
   double best = summed;
   for (const double z0 : {7.0, 34.0}) {
     std::vector<double> deltas;
@@ -135,7 +120,7 @@ double SweptMu(const Composition& all, double summed) {
                                 NormalTailInverse(std::log(power)) + 1e-11);
     }
     const double s0 = std::sqrt(-2 * std::log(least_power));
-    const double tail = std::sqrt(2 * RhoFrom(all, s0 / summed)) * s0 / z0 * (1 + 1e-9);
+    const double tail = std::sqrt(2 * RhoFrom(moments, s0 / summed)) * s0 / z0 * (1 + 1e-9);
     best = std::min(best, std::max(body, tail));
     if (tail <= body || all.terms.size() > kMostTermsSweptTwice) break;
   }
@@ -150,17 +135,10 @@ double MuOfBlocks(Composition all, int64_t blocks, double share_of_work) {
     term.count = (term.count + blocks - 1) / blocks;
   }
   all.work *= share_of_work;
-  return MultiplyUp(root, SweptMu(all, SummedMu(all)));
+  return MultiplyUp(root, SweptMu(all, all, SummedMu(all)));
 }
 
-}  // namespace
-
-double Accountant::Kl() const { return *Renyi(1); }
-
-absl::StatusOr<double> Accountant::Renyi(double order) const {
-  const DefaultFloatingPoint environment;
-  if (!(order > 0)) return Invalid("the Rényi order must be above 0, not ", order);
-  const Composition& all = *composition_;
+double RenyiOf(const Composition& all, double order) {
   if (order >= 1 && HasInfiniteLoss(all)) return kInfinity;
   if (all.GaussianMu() > 0) return WithUnderflow(all, MultiplyUp(GaussianRho(all), order));
   const double tilt = std::max(order, 1e-6) - 1;  // A higher order bounds a lower one.
@@ -177,27 +155,21 @@ absl::StatusOr<double> Accountant::Renyi(double order) const {
   return worst;
 }
 
-double Accountant::ZcdpRho() const {
-  const DefaultFloatingPoint environment;
-  if (HasInfiniteLoss(*composition_)) return kInfinity;
-  return WithUnderflow(*composition_, RhoFrom(*composition_, 0));
+double ZcdpRhoOf(const Composition& all) {
+  return HasInfiniteLoss(all) ? kInfinity : WithUnderflow(all, RhoFrom(all, 0));
 }
 
-absl::StatusOr<double> Accountant::TruncatedCdpRho(double omega) const {
-  const DefaultFloatingPoint environment;
-  if (!(omega > 1)) return Invalid("omega must be above 1, not ", omega);
-  const double untruncated = ZcdpRho();
+double TruncatedCdpRhoOf(const Composition& all, double omega) {
+  const double untruncated = ZcdpRhoOf(all);
   if (std::isinf(untruncated) || omega > 1e15) return untruncated;
   double rho = 0;
-  for (const Direction direction : composition_->directions) {
-    rho = std::max(rho, GreatestRenyiRatio(*composition_, direction, 0, omega - 1));
+  for (const Direction direction : all.directions) {
+    rho = std::max(rho, GreatestRenyiRatio(all, direction, 0, omega - 1));
   }
-  return std::min(WithUnderflow(*composition_, rho), untruncated);
+  return std::min(WithUnderflow(all, rho), untruncated);
 }
 
-double Accountant::GdpMu() const {
-  const DefaultFloatingPoint environment;
-  const Composition& all = *composition_;
+double GdpMuOf(const Composition& all) {
   if (HasInfiniteLoss(all)) return kInfinity;
   double mu = SummedMu(all);
   if (mu < 1e-11 || WithoutGaussians(all).terms.empty()) return mu;
@@ -212,25 +184,24 @@ double Accountant::GdpMu() const {
   return blocks() == 1 ? mu : std::min(mu, MuOfBlocks(all, blocks(), 0.125));
 }
 
-absl::StatusOr<CentralLimitEstimate> Accountant::EstimateCentralLimit() const {
-  const DefaultFloatingPoint environment;
-  if (HasInfiniteLoss(*composition_)) {
-    return Invalid("the central limit theorem does not cover events with a delta above 0");
+absl::StatusOr<CentralLimitEstimate> CentralLimitOf(const Composition& all) {
+  if (HasInfiniteLoss(all)) {
+    return Invalid("the central limit theorem does not cover events with a delta above 0, or zcdp");
   }
   constexpr auto kDirection = Direction::kSymmetric;
   const auto cells_each =
-      static_cast<int>(std::clamp<size_t>(1'000'000 / (composition_->terms.size() + 1), 8, 8192));
+      static_cast<int>(std::clamp<size_t>(1'000'000 / (all.terms.size() + 1), 8, 8192));
   double mean = 0;
   double variance = 0;
   double third = 0;
-  for (const Term& term : composition_->terms) {
-    const std::vector<accounting::Cell> cells =
+  for (const Term& term : all.terms) {
+    const std::vector<Cell> cells =
         term.EvenCells(term.Range(1e-30, kDirection), cells_each, kDirection);
     const auto count = static_cast<double>(term.count);
     double own_mean = 0;
-    for (const accounting::Cell& cell : cells) own_mean += std::exp(cell.log_p) * cell.loss;
+    for (const Cell& cell : cells) own_mean += std::exp(cell.log_p) * cell.loss;
     mean += count * own_mean;
-    for (const accounting::Cell& cell : cells) {
+    for (const Cell& cell : cells) {
       const double distance = std::abs(cell.loss - own_mean);
       variance += count * std::exp(cell.log_p) * distance * distance;
       third += count * std::exp(cell.log_p) * distance * distance * distance;
@@ -239,6 +210,60 @@ absl::StatusOr<CentralLimitEstimate> Accountant::EstimateCentralLimit() const {
   if (variance == 0) return mean == 0 ? CentralLimitEstimate() : CentralLimitEstimate{kInfinity, 1};
   return CentralLimitEstimate{2 * mean / std::sqrt(variance),
                               0.56 * third / (variance * std::sqrt(variance))};
+}
+
+}  // namespace
+}  // namespace optnoise::internal::accounting
+
+namespace optnoise {
+
+namespace accounting = internal::accounting;
+
+double Accountant::Kl() const { return *Renyi(1); }
+
+absl::StatusOr<double> Accountant::Renyi(double order) const {
+  const internal::DefaultFloatingPoint environment;
+  if (!(order > 0)) return Invalid("the Rényi order must be above 0, not ", order);
+  const double own = accounting::RenyiOf(account_->pairs, order);
+  return account_->moments
+             ? std::min(own, accounting::RenyiOf(*account_->moments, std::max(order, 1.0)))
+             : own;
+}
+
+double Accountant::ZcdpRho() const {
+  const internal::DefaultFloatingPoint environment;
+  const double own = accounting::ZcdpRhoOf(account_->pairs);
+  return account_->moments ? std::min(own, accounting::ZcdpRhoOf(*account_->moments)) : own;
+}
+
+absl::StatusOr<double> Accountant::TruncatedCdpRho(double omega) const {
+  const internal::DefaultFloatingPoint environment;
+  if (!(omega > 1)) return Invalid("omega must be above 1, not ", omega);
+  const double own = accounting::TruncatedCdpRhoOf(account_->pairs, omega);
+  return account_->moments ? std::min(own, accounting::TruncatedCdpRhoOf(*account_->moments, omega))
+                           : own;
+}
+
+double Accountant::GdpMu() const {
+  const internal::DefaultFloatingPoint environment;
+  const auto& [pairs, moments, examples] = *account_;
+  // The polygon of zCDP ends in a delta, and its moments cover what lies beyond.
+  if (moments && accounting::HasInfiniteLoss(pairs) && !accounting::HasInfiniteLoss(*moments)) {
+    return accounting::SweptMu(pairs, *moments, internal::kInfinity);
+  }
+  return accounting::GdpMuOf(pairs);
+}
+
+// A symmetric pair with the infinite mass delta is (0, delta)-DP composed with its finite part.
+GdpWithDelta Accountant::SummedGdp() const {
+  const internal::DefaultFloatingPoint environment;
+  const accounting::Composition& pairs = account_->pairs;
+  return {accounting::SummedMu(pairs), pairs.InfiniteMass(accounting::Direction::kSymmetric).upper};
+}
+
+absl::StatusOr<CentralLimitEstimate> Accountant::EstimateCentralLimit() const {
+  const internal::DefaultFloatingPoint environment;
+  return accounting::CentralLimitOf(account_->pairs);
 }
 
 }  // namespace optnoise

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "optnoise/lib/privacy/internal/composition.h"
-#include "optnoise/lib/privacy/internal/discretise.h"
+#include "optnoise/lib/privacy/lattice/internal/discretise.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 inline constexpr size_t kMostPoints = size_t{1} << 19;
 
@@ -49,4 +49,4 @@ class Survey {
   double extent_ = 1e-90;
 };
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 TradeOff CurveOf(const Composition& composition, Neighbours neighbours,
                  const std::vector<double>& deltas) {
@@ -50,4 +50,4 @@ TradeOff CurveOf(const Composition& composition, Neighbours neighbours,
   return *TradeOff::FromPromises(promises, neighbours);
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

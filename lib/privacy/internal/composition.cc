@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
+#include "optnoise/lib/numbers/rational.h"
+#include "optnoise/lib/privacy/gaussian.h"
 #include "optnoise/lib/privacy/internal/cumulant.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
-#include "optnoise/lib/privacy/internal/survey.h"
+#include "optnoise/lib/privacy/lattice/internal/survey.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 namespace {
-
-using internal::kInfinity;
-using internal::MultiplyUp;
 
 using Asked = Question::Kind;
 
@@ -48,6 +48,28 @@ Profile Chernoff(const Cumulant& cumulant, double tilt, Question question, Bound
   return best;
 }
 
+// For a delta between the two bounds on the infinite mass, which a few terms can settle exactly.
+double ExactInfiniteMass(const std::vector<Term>& terms, Direction direction) {
+  constexpr int64_t kMostFactors = 32;
+  Rational finite = 1;
+  int64_t factors = 0;
+  for (const Term& term : terms) {
+    const double mass = term.InfiniteMass(direction);
+    for (int64_t i = 0; i < term.count && mass > 0; ++i) {
+      if (++factors > kMostFactors) return 1;
+      finite *= 1 - ToRational(mass);
+    }
+  }
+  return ToDouble(1 - finite, Rounding::kUp);
+}
+
+// The same question about the finite losses alone.
+Question FinitePart(Question question, Bounds infinite) {
+  if (question.kind != Asked::kEpsilon) return question;
+  return {question.kind,
+          std::max({question.given - infinite.upper, question.given * 1e-15, 1e-305})};
+}
+
 // What is known without composing: the finite losses never pass their sum.
 Bounds PlainBounds(Question question, Bounds infinite, double top) {
   const double given = question.given;
@@ -63,6 +85,24 @@ Bounds PlainBounds(Question question, Bounds infinite, double top) {
   }
   const double line = given == 0 ? 0 : std::exp(top) * given * (1 + 0x1p-48);
   return {std::max(given, infinite.lower), std::min(AddUp(infinite.upper, line), 1.0)};
+}
+
+Bounds GaussianEpsilon(double mu, double delta) {
+  if (delta == 0) return {kInfinity, kInfinity};
+  const double target = std::log(delta);
+  const double upper = LeastPassing(0, mu * (mu + 50), [&](double epsilon) {
+    return GaussianLogDelta(mu, epsilon).upper <= target * (1 + 0x1p-49);
+  });
+  const double lower = LeastPassing(0, upper, [&](double epsilon) {
+    return GaussianLogDelta(mu, epsilon).lower <= target * (1 - 0x1p-49);
+  });
+  return {lower * (1 - 1e-12), upper};
+}
+
+Bounds GaussianAnswer(double mu, Question question) {
+  if (question.kind == Asked::kEpsilon) return GaussianEpsilon(mu, question.given);
+  return question.kind == Asked::kDelta ? FromLogarithms(GaussianLogDelta(mu, question.given))
+                                        : GaussianPower(mu, question.given);
 }
 
 }  // namespace
@@ -101,7 +141,11 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
                            const std::function<void(Profile)>& seen) const {
   constexpr size_t kLeastPoints = 32;
   constexpr double kExtendedCost = 4;
-  const Bounds infinite = InfiniteMass(direction);
+  Bounds infinite = InfiniteMass(direction);
+  if (question.kind == Asked::kEpsilon && infinite.lower <= question.given &&
+      question.given < infinite.upper) {
+    infinite.upper = std::min(infinite.upper, ExactInfiniteMass(terms, direction));
+  }
   Bounds best = PlainBounds(question, infinite, Top(direction));
   const double origin = question.kind == Asked::kPower ? question.given : 0;
   // An epsilon far below delta stands for a change in delta that is smaller still.
@@ -139,11 +183,7 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
   };
   size_t points =
       std::min(std::max(affordable(5e5, 2048), size_t{256}), affordable(work_left, kMostPoints));
-  // The finite losses' part of the probability that is asked about or given.
-  Question finite = question;
-  if (question.kind == Asked::kEpsilon) {
-    finite.given = std::max({question.given - infinite.upper, question.given * 1e-15, 1e-305});
-  }
+  const Question finite = FinitePart(question, infinite);
   double size_of_answer = question.kind == Asked::kDelta ? 1e-12 : finite.given;
   double tilt = 0;
   bool extended = false;
@@ -197,10 +237,34 @@ Bounds Composition::Answer(Question question, Direction direction, double enough
 Bounds Composition::Answer(Question question) const {
   Bounds worst;
   for (const Direction direction : directions) {
-    const Bounds found = Answer(question, direction, worst.upper, nullptr);
+    const Bounds found = GaussianMu() > 0 ? GaussianAnswer(GaussianMu(), question)
+                                          : Answer(question, direction, worst.upper, nullptr);
     worst = {std::max(worst.lower, found.lower), std::max(worst.upper, found.upper)};
+  }
+  return {attained ? worst.lower : 0, worst.upper};
+}
+
+double Composition::MomentBound(Question question) const {
+  constexpr double kCells = 2048;
+  constexpr double kTiltRange = 7;  // In the logarithm, below the first guess.
+  double worst = 0;
+  for (const Direction direction : directions) {
+    const Bounds infinite = InfiniteMass(direction);
+    double upper = PlainBounds(question, infinite, Top(direction)).upper;
+    if (infinite.upper < 1 && !terms.empty() &&
+        (question.given > 0 || question.kind == Asked::kDelta)) {
+      const double guess =
+          Survey(Thinned(terms), direction, 1e-300).Tilt(FinitePart(question, infinite));
+      const Cumulant cumulant(terms, direction, 2 * guess, kCells);
+      const auto bound = [&](double log_factor) {
+        const double tilt = guess * std::exp(log_factor);
+        return Read(Profile::FromCumulant(tilt, cumulant.At(tilt), infinite), question).upper;
+      };
+      upper = std::min({upper, bound(0), bound(LeastAt(-kTiltRange, std::numbers::ln2, bound))});
+    }
+    worst = std::max(worst, upper);
   }
   return worst;
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -1,4 +1,4 @@
-#include "optnoise/lib/privacy/internal/lattice.h"
+#include "optnoise/lib/privacy/lattice/internal/lattice.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "optnoise/lib/privacy/internal/numerics.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 namespace {
 
 void MoveTop(Lattice& lattice, double points_down) {
@@ -151,4 +151,4 @@ void TiltedMasses::Normalise() {
   Scale(std::log(sum));
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -1,4 +1,4 @@
-#include "optnoise/lib/privacy/internal/profile.h"
+#include "optnoise/lib/privacy/lattice/internal/profile.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,7 @@
 
 #include "optnoise/lib/privacy/internal/numerics.h"
 
-namespace optnoise::accounting {
-
-using internal::kInfinity;
+namespace optnoise::internal::accounting {
 
 Profile::Profile(Lattice lattice, Bounds infinite)
     : lattice_(std::move(lattice)), delta_at_(lattice_.size()), infinite_(infinite) {
@@ -155,4 +153,4 @@ std::vector<double> Profile::Corners(size_t most) const {
   return corners;
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -5,11 +5,8 @@
 
 #include "optnoise/lib/privacy/internal/numerics.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 namespace {
-
-using internal::kInfinity;
-using internal::MultiplyUp;
 
 // log(1 - rate + rate e^loss), and its inverse.
 double MixedLoss(double loss, double rate) {
@@ -183,4 +180,4 @@ double Term::LogMassError(double log_mass) const {
   return 0x1p-46 * (8 + std::abs(log_mass) + pair.mu - std::log(rate));
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

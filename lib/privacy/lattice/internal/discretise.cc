@@ -1,11 +1,11 @@
-#include "optnoise/lib/privacy/internal/discretise.h"
+#include "optnoise/lib/privacy/lattice/internal/discretise.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 namespace {
 
 // Each cell lies between two neighbouring points, or beyond the ends.
@@ -115,4 +115,4 @@ Discretised Discretise(const Term& term, Direction direction, double tilt, const
   return release;
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <optional>
 
-#include "optnoise/lib/privacy/internal/lattice.h"
 #include "optnoise/lib/privacy/internal/term.h"
+#include "optnoise/lib/privacy/lattice/internal/lattice.h"
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 // Evenly spaced losses, from the top down.
 struct Points {
@@ -31,4 +31,4 @@ struct Discretised {
 Discretised Discretise(const Term& term, Direction direction, double tilt, const Points& all,
                        const std::optional<Points>& bulk, bool extended);
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -1,10 +1,16 @@
 #include "optnoise/lib/privacy/internal/numerics.h"
 
+#include <boost/math/tools/minima.hpp>
+#include <cstdint>
 #include <numbers>
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
-using internal::kInfinity;
+double LeastAt(double low, double high, const std::function<double(double)>& function) {
+  constexpr int kBits = 10;
+  std::uintmax_t rounds = 40;
+  return boost::math::tools::brent_find_minima(function, low, high, kBits, rounds).first;
+}
 
 double MillsRatio(double x) {
   if (x < 5) {
@@ -54,4 +60,9 @@ double LogNormalMass(double centre, double half_width) {
   return std::log(2 * w * sum) - c * c / 2 - kLogRootTwoPi;
 }
 
-}  // namespace optnoise::accounting
+// 2 Phi^-1(1 / (1 + e^-epsilon)) is concave, with the slope sqrt(pi / 2) at 0.
+double GdpMuOfPureDp(double epsilon) {
+  return epsilon < 1e-3 ? 1.2533142 * epsilon : 2 * NormalTailInverse(-LogAdd(0, epsilon));
+}
+
+}  // namespace optnoise::internal::accounting

@@ -1,4 +1,4 @@
-#include "optnoise/lib/privacy/internal/convolver.h"
+#include "optnoise/lib/privacy/lattice/internal/convolver.h"
 
 #include <algorithm>
 #include <bit>
@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 namespace {
 
 constexpr size_t kCorePoints = 128;
@@ -222,4 +222,4 @@ Discretised Convolver::Repeat(Discretised power, int64_t count) {
   return result;
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -12,7 +12,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace optnoise::accounting {
+namespace optnoise::internal::accounting {
 
 // Point j has the mass weights[j] exp(log_scale + tilt j step). The weights sum to 1.
 struct TiltedMasses {
@@ -52,4 +52,4 @@ void CoarsenTo(double step, double loss, Lattice& lattice);
 // of the coarser one should continue those of the finer: any mismatch counts as drift.
 Lattice Unite(Lattice a, Lattice b, size_t most_points);
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting

@@ -1,16 +1,13 @@
-#include "optnoise/lib/privacy/internal/survey.h"
+#include "optnoise/lib/privacy/lattice/internal/survey.h"
 
 #include <algorithm>
-#include <boost/math/tools/minima.hpp>
 #include <cmath>
 #include <utility>
 
-#include "optnoise/lib/privacy/internal/convolver.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
+#include "optnoise/lib/privacy/lattice/internal/convolver.h"
 
-namespace optnoise::accounting {
-
-using internal::kInfinity;
+namespace optnoise::internal::accounting {
 
 Survey::Survey(const std::vector<Term>& terms, Direction direction, double tail)
     : terms_(terms), direction_(direction) {
@@ -52,12 +49,9 @@ double Survey::Tilt(Question question) const {
                                                    : (sum - log_given) / tilt;
   };
   const double most = std::log(1e8 / extent_);
-  std::uintmax_t rounds = 40;
   // Measured from the end of the range, since the solver's tolerance is relative.
   return std::exp(
-      most + boost::math::tools::brent_find_minima([&](double x) { return bound(most + x); },
-                                                   std::min(-35 - most, -35.0), 0.0, 10, rounds)
-                 .first);
+      most + LeastAt(std::min(-35 - most, -35.0), 0, [&](double x) { return bound(most + x); }));
 }
 
 Lattice Survey::Compose(double tilt, size_t points, bool extended) const {
@@ -155,4 +149,4 @@ Discretised Survey::OneRelease(size_t index, double tilt, double unit, size_t po
                     HasLongTail(term) ? sketch.Bulk(all) : std::nullopt, extended);
 }
 
-}  // namespace optnoise::accounting
+}  // namespace optnoise::internal::accounting
