@@ -20,7 +20,8 @@ struct GroupColumn {
   std::vector<double> bins = {};
 };
 
-// Keeps the rows whose cell compares so with a value.
+// Keeps the rows whose cell compares so with a value. = and != match as a list of groups does. The
+// others take a number, or a date or time as in ISO 8601, and leave out a cell with no value.
 struct RowFilter {
   enum class Comparison { kEqual, kNotEqual, kLess, kAtMost, kGreater, kAtLeast };
 
@@ -41,6 +42,7 @@ struct ReadingReport {
   int64_t without_person = 0;  // Left out, since they name nobody.
   int64_t filtered = 0;        // Left out by a filter.
   int64_t unlisted = 0;        // Left out, since their group is on no list and in no bin.
+  int64_t respelled = 0;       // Spellings merged with an earlier one under BadCells::kSkip.
   // What the holder should know, as sentences. They quote no cell.
   std::vector<std::string> notices = {};
 };

@@ -1,7 +1,7 @@
 // A table as batches of typed columns: all that the row loop knows of a file or a data frame.
 //
-//   absl::Status opened = source.Open({{"city", ColumnUse::kKey}, {"pay", ColumnUse::kNumber}},
-//   {}); absl::StatusOr<const Batch*> batch = source.Next();  // Null at the end.
+//   absl::Status opened = source.Open({{"pay", ColumnUse::kNumber}}, BadCells::kStop);
+//   absl::StatusOr<const Batch*> batch = source.Next();  // Null at the end.
 //
 // A source reads each cell by itself. No row changes how another is read, and no error quotes a
 // cell.
@@ -78,12 +78,14 @@ class TableSource {
   // Null at the end. A batch lasts until the next call.
   virtual absl::StatusOr<const Batch*> Next() = 0;
 
-  // `column` is an index into the requests.
+  // `column` is an index into the requests. The type is that of the last batch.
   virtual KeyType key_type(size_t column) const = 0;
   // For errors: "visits.csv, line 7, column 'pay'".
   virtual std::string Place(int64_t row_number, size_t column) const = 0;
   // Rows that the source itself left out under BadCells::kSkip.
   virtual int64_t skipped_rows() const = 0;
+  // False for a shuffled part of a table, whose first and last rows are like any others.
+  virtual bool has_order() const { return true; }
 };
 
 }  // namespace optnoise

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "optnoise/lib/numbers/rational.h"
+#include "optnoise/lib/tables/keys.h"
 
 namespace optnoise {
 
@@ -19,22 +20,6 @@ struct BoundedColumn {
   double low = 0;
   double high = 0;
 };
-
-// What two identifiers mean if they differ only in letter case, spacing or how a number is written,
-// as "aB" and "Ab" do, or "1.1" and "1.10". Either guess can break the guarantee.
-enum class PersonKeys {
-  // The second is refused. Surrounding spaces and the encoding of accents make no second spelling.
-  kChecked,
-  // Two people: people and listed groups are compared byte for byte. One person under k spellings
-  // gets up to k times the epsilon.
-  kExact,
-  // One person. If they are really two, they share one person's limits, and each gets up to twice
-  // the epsilon.
-  kMerged,
-};
-
-// "checked", "exact" or "merged".
-absl::StatusOr<PersonKeys> ParsePersonKeys(std::string_view name);
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): callers name the fields in this order.
 struct QuerySpec {

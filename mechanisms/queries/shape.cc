@@ -8,7 +8,7 @@
 #include "optnoise/lib/support/internal/digest.h"
 #include "optnoise/lib/support/internal/text.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/queries/keys.h"
+#include "optnoise/lib/tables/keys.h"
 
 namespace optnoise {
 namespace {
