@@ -30,6 +30,7 @@ if(NOT OPTNOISE_DEPENDENCIES_FOUND)
 endif()
 # These are used as headers only, so a program that links the library does not need them.
 find_path(OPTNOISE_eigen_INCLUDE Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
+find_path(OPTNOISE_fmt_INCLUDE fmt/compile.h REQUIRED)
 find_path(OPTNOISE_kissfft_INCLUDE kissfft/kissfft.hh REQUIRED)
 find_path(OPTNOISE_toml_INCLUDE toml++/toml.h REQUIRED)
 
@@ -46,7 +47,7 @@ optnoise_sources(optnoise RECURSE lib optimizer mechanisms)
 target_compile_features(optnoise PUBLIC cxx_std_20)
 target_include_directories(optnoise PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_include_directories(optnoise SYSTEM PRIVATE ${OPTNOISE_eigen_INCLUDE}
+target_include_directories(optnoise SYSTEM PRIVATE ${OPTNOISE_eigen_INCLUDE} ${OPTNOISE_fmt_INCLUDE}
                            ${OPTNOISE_kissfft_INCLUDE} ${OPTNOISE_toml_INCLUDE})
 target_link_libraries(optnoise PUBLIC ${OPTNOISE_PUBLIC_LIBRARIES}
                                PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES})

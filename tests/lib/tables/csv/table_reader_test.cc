@@ -1,4 +1,4 @@
-#include "optnoise/tools/cli/tables/table_reader.h"
+#include "optnoise/lib/tables/csv/table_reader.h"
 
 #include <gtest/gtest.h>
 
@@ -6,17 +6,13 @@
 #include <cmath>
 #include <random>
 
+#include "optnoise/lib/tables/csv/csv_writer.h"
+#include "optnoise/lib/tables/csv/internal/number_cell.h"
+#include "optnoise/tests/lib/tables/csv/reading.h"
 #include "optnoise/tests/support/status.h"
-#include "optnoise/tools/cli/tables/csv_writer.h"
 
-namespace optnoise::cli {
+namespace optnoise::internal {
 namespace {
-
-std::string RandomText(std::mt19937_64& engine, std::string_view alphabet, size_t most) {
-  std::string text(engine() % (most + 1), ' ');
-  for (char& byte : text) byte = alphabet[engine() % alphabet.size()];
-  return text;
-}
 
 TEST(NumberCell, TellsTheKindsApart) {
   const std::vector<std::pair<std::string, NumberKind>> cases = {
@@ -26,7 +22,8 @@ TEST(NumberCell, TellsTheKindsApart) {
       {"1,234", NumberKind::kAmbiguous}, {"0,234", NumberKind::kNumber},
       {"1,2,3", NumberKind::kText},      {"1.02.2024", NumberKind::kText},
       {"1 2", NumberKind::kText},        {"--1", NumberKind::kText},
-      {"-+1", NumberKind::kText},        {"1,234,567", NumberKind::kNumber}};
+      {"-+1", NumberKind::kText},        {"1e2001", NumberKind::kPastLimit},
+      {"1,234,567", NumberKind::kNumber}};
   std::string scratch;
   for (const auto& [cell, kind] : cases) {
     EXPECT_EQ(ReadNumberCell(cell, DecimalMark::kEither, scratch).kind, kind) << cell;
@@ -70,7 +67,8 @@ TEST(TableReader, ReadsBackWhatTheWriterWrote) {
     char digits[kMostNumberBytes];
     text += "," + std::string(digits, WriteNumber(number, digits)) + "\n";
   }
-  TableReader table = Must(TableReader::FromText(text, {"text", "number"}));
+  TableReader table =
+      Must(TableReader::FromText(text, {"text", "number"}, {.multiline = Multiline::kYes}));
   for (const auto& [cell, number] : rows) {
     ASSERT_TRUE(table.Next()) << table.status();
     ASSERT_EQ(table.Text(0), cell);
@@ -93,5 +91,21 @@ TEST(TableReader, EndsOnAnyBytesWithRowsOrAnInputError) {
   EXPECT_GT(rows, 500);
 }
 
+TEST(TableReader, RefusesOtherEncodingsInTheColumnsThatItReads) {
+  const std::string text = "city,note\nBern,caf\xE9\nZ\xFCrich,\n";
+  TableReader table = Must(TableReader::FromText(text, {"city"}));
+  EXPECT_TRUE(table.Next());
+  EXPECT_FALSE(table.Next());
+  EXPECT_TRUE(FailsWith(table.status(), "line 3, column 'city': the text is not UTF-8"));
+}
+
+TEST(TableReader, KnowsWhereEmptyRowsWere) {
+  TableReader table = Must(TableReader::FromText("a,b\n1,2\n,\n\n3,4\n5,6\n\n", {"a"}));
+  std::vector<int64_t> lines;
+  while (table.Next()) lines.push_back(table.empty_line_above());
+  EXPECT_EQ(lines, (std::vector<int64_t>{0, 4, 0}));
+  EXPECT_EQ(table.skipped_rows(), 2);
+}
+
 }  // namespace
-}  // namespace optnoise::cli
+}  // namespace optnoise::internal
