@@ -19,9 +19,9 @@ class BitSource {
   absl::Status UniformBelow(uint64_t bound, uint64_t& result);
 };
 
-// The calling thread's secure bits: an AES-256-CTR keystream keyed by OpenSSL's private generator.
-// Each block of it replaces the key, bits are wiped as they are handed out, and nothing survives
-// a fork. Do not pass the reference to another thread.
+// The calling thread's secure bits: an AES-256-CTR keystream keyed by OpenSSL's private generator
+// and the system's together. Each block of it replaces the key, bits are wiped as they are handed
+// out, and nothing survives a fork. Do not pass the reference to another thread.
 BitSource& SecureBits();
 
 }  // namespace optnoise

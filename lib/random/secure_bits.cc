@@ -2,6 +2,8 @@
 // Bernstein's fast-key-erasure construction: each block ends with the key of the next.
 #include <openssl/evp.h>
 #include <openssl/rand.h>
+#include <sys/random.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -69,8 +71,21 @@ class Keystream final : public BitSource {
         RAND_priv_bytes(pool().block.next_key.data(), sizeof(Key)) != 1) {
       return absl::UnavailableError("OpenSSL has no entropy for secure random bits");
     }
+    OPTNOISE_RETURN_IF_ERROR(MixInSystemEntropy(pool().block.next_key));
     pool().seeded = true;
     return NextBlock();
+  }
+
+  // OpenSSL tells a fork by the process id, which parent and child share if each is the first
+  // process of its own namespace. The sum of the two keys is as good as the better one.
+  static absl::Status MixInSystemEntropy(Key& key) {
+    Key fresh{};
+    if (getentropy(fresh.data(), fresh.size()) != 0) {
+      return absl::UnavailableError("the system has no entropy for secure random bits");
+    }
+    for (size_t i = 0; i < key.size(); ++i) key[i] ^= fresh[i];
+    Wipe(&fresh, sizeof fresh);
+    return absl::OkStatus();
   }
 
   bool SetKey(const Key& key) {

@@ -93,6 +93,32 @@ TEST(FreshNoise, AcrossCopiesOfTheLibrary) {
   EXPECT_GT(second(false), 1e-3);
 }
 
+TEST(FreshNoise, AThreadOutlivesThePluginThatItUsed) {
+  double size = 0;
+  std::thread([&size] {
+    void* plugin = dlopen(OPTNOISE_HIDDEN_PLUGIN, RTLD_NOW);
+    ASSERT_NE(plugin, nullptr);
+    size = reinterpret_cast<double (*)(bool)>(dlsym(plugin, "NoiseSize"))(false);
+    ASSERT_EQ(dlclose(plugin), 0);
+  }).join();
+  EXPECT_GT(size, 1e-3);
+}
+
+// As in two children for which OpenSSL has not noticed the fork.
+TEST(FreshNoise, WhenOpenSslRepeatsItself) {
+  const Mechanism<double> mechanism = Must(MakeLaplace(kUnitRequest));
+  RAND_METHOD stuck{};
+  stuck.bytes = [](unsigned char* bytes, int count) {
+    std::fill_n(bytes, count, 7);
+    return 1;
+  };
+  RAND_set_rand_method(&stuck);
+  std::vector<Draws> all(2);
+  for (Draws& draws : all) std::thread([&] { DrawBothWays(mechanism, draws); }).join();
+  RAND_set_rand_method(nullptr);
+  ExpectNoRepeatedRun(all);
+}
+
 TEST(FreshNoise, SeededBitsNeverReachSecureCalls) {
   class Halves final : public BitSource {
     absl::Status Fill(absl::Span<uint64_t> words) override {

@@ -47,7 +47,8 @@ absl::StatusOr<DecimalParts> SplitDecimal(std::string_view text) {
     if (digits.empty()) return Invalid("not a finite number");
     const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), parts.exponent);
     if (read.ec != std::errc() || parts.exponent > kMaxDecimalExponent) {
-      return Invalid("the exponent is out of range");
+      return Invalid("a number's exponent must be from -", kMaxDecimalExponent, " to ",
+                     kMaxDecimalExponent);
     }
     if (negative) parts.exponent = -parts.exponent;
   }

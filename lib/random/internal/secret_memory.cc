@@ -3,6 +3,11 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <cerrno>
+#include <system_error>
+
+#include "optnoise/lib/support/status.h"
+
 namespace optnoise::internal {
 namespace {
 
@@ -19,25 +24,44 @@ SecretMemory::~SecretMemory() {
   *link = next_of_thread_;
 }
 
-// Two guards against a fork. The kernel's covers every thread's memory and a raw clone call; the
-// handler covers the surviving thread on systems and emulators without MADV_WIPEONFORK.
+// Two guards against a fork. The kernel's covers every thread's memory and a raw clone call. The
+// handler covers the surviving thread under an emulator that accepts the advice and ignores it.
 absl::Status SecretMemory::Resize(size_t bytes) {
-  static const bool fork_handled = pthread_atfork(nullptr, nullptr, WipeAllOfThisThread) == 0;
+  static const bool fork_handled = pthread_atfork(nullptr, nullptr, EmptyAllOfThisThread) == 0;
   if (!fork_handled) return absl::InternalError("cannot guard random bits against a fork");
   Release();
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return absl::InternalError("out of memory for random bits");
-#ifdef MADV_WIPEONFORK
-  madvise(pages, bytes, MADV_WIPEONFORK);
-  madvise(pages, bytes, MADV_DONTDUMP);
-#endif
   data_ = pages;
   size_ = bytes;
+  absl::Status status = Protect();
+  if (!status.ok()) Release();
+  return status;
+}
+
+absl::Status SecretMemory::Protect() {
+#ifdef MADV_WIPEONFORK
+  const auto refused = [](const char* from) {
+    return absl::UnavailableError(Concat("the system refuses to keep random bits out of ", from,
+                                         " (madvise: ", std::generic_category().message(errno),
+                                         ")"));
+  };
+  // Old kernels and some sandboxes cannot empty a child's pages, but can withhold them.
+  unmapped_in_child_ = madvise(data_, size_, MADV_WIPEONFORK) != 0;
+  if (unmapped_in_child_ && madvise(data_, size_, MADV_DONTFORK) != 0) {
+    return refused("a forked child");
+  }
+  if (madvise(data_, size_, MADV_DONTDUMP) != 0) return refused("core dumps");
+#endif
   return absl::OkStatus();
 }
 
-void SecretMemory::WipeAllOfThisThread() {
+void SecretMemory::EmptyAllOfThisThread() {
   for (SecretMemory* each = first_of_thread; each != nullptr; each = each->next_of_thread_) {
+    if (each->unmapped_in_child_) {
+      each->data_ = nullptr;
+      each->size_ = 0;
+    }
     if (each->data_ != nullptr) Wipe(each->data_, each->size_);
   }
 }

@@ -3,7 +3,14 @@
 
 #include <pthread.h>
 
+#include <optional>
+
 namespace optnoise::internal {
+
+// A key whose values go to `destroy` as each thread ends, or none if the system has run out. The
+// shared object that holds `destroy` can no longer be unloaded, since threads may outlive a
+// dlclose.
+std::optional<pthread_key_t> MakeThreadKey(void (*destroy)(void*));
 
 template <class T>
 class ThreadSlot {
@@ -12,16 +19,12 @@ class ThreadSlot {
 
  private:
   [[gnu::noinline, gnu::cold]] static T& Make() {
-    static const pthread_key_t key = [] {
-      pthread_key_t created{};
-      pthread_key_create(&created, [](void* owned) {
-        instance_ = nullptr;
-        delete static_cast<T*>(owned);
-      });
-      return created;
-    }();
+    static const std::optional<pthread_key_t> key = MakeThreadKey([](void* owned) {
+      instance_ = nullptr;
+      delete static_cast<T*>(owned);
+    });
     instance_ = new T();
-    pthread_setspecific(key, instance_);
+    if (key) pthread_setspecific(*key, instance_);
     return *instance_;
   }
 
