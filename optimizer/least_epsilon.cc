@@ -14,6 +14,7 @@ using internal::QuietMath;
 absl::StatusOr<NoisePlan> PlanLeastEpsilon(std::string_view family, Request request,
                                            double target_loss, ValueType type) {
   if (!std::isfinite(target_loss)) return Invalid("the target loss must be finite");
+  if (request.mu != 0) return Invalid("the least epsilon is sought, so mu must be unset");
   request.epsilon = kMostEpsilon;
   OPTNOISE_ASSIGN_OR_RETURN(NoisePlan least, PlanNoise(family, request, type));
   if (least.expected_loss > target_loss) {

@@ -45,11 +45,13 @@ absl::StatusOr<NoisePlan> PlanForm(const Form& form, const Problem& problem, con
                     request,
                     type,
                     std::move(choice.noise),
-                    problem.epsilon,
+                    choice.mu_used > 0 ? internal::kInfinity : problem.epsilon,
                     choice.delta_used,
                     std::move(choice.guarantee),
                     loss,
-                    std::move(choice.parameters)};
+                    std::move(choice.parameters),
+                    choice.gamma,
+                    choice.mu_used};
   plan.request.dimension = problem.dimension;
   return plan;
 }
@@ -111,7 +113,7 @@ absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& requ
     if (!best || (plan.ok() && (!best->ok() || Beats(*plan, **best)))) best = std::move(plan);
   }
   if (!best) return Invalid("unknown mechanism '", family, "'");
-  if (best->ok() && request.gamma && family != Family::kBest && !(*best)->parameter("gamma")) {
+  if (best->ok() && request.gamma && family != Family::kBest && !(*best)->gamma) {
     return Invalid("gamma shapes a staircase, and ", (*best)->mechanism, " noise has none");
   }
   return *std::move(best);

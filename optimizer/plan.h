@@ -40,9 +40,12 @@ struct NoisePlan {
   double epsilon = 0;
   double delta = 0;
   Guarantee guarantee;  // Of one release, for the accountant.
+  // Of one value. With scales, it is the mean over the values, each in its own unit.
   double expected_loss = 0;
-  // The noise's own parameters, such as "gamma" for a staircase and "scale" for Laplace.
+  // The noise's own parameters for a report, such as "gamma" and "scale".
   std::vector<std::pair<std::string, double>> parameters;
+  std::optional<double> gamma = {};  // Of noise with steps.
+  double mu = 0;  // If above 0, it is what the releases use, and epsilon is infinite.
 
   std::optional<double> parameter(std::string_view name) const;
   // The error of a value. The index matters only where the request has scales.

@@ -27,6 +27,12 @@ struct Request {
   // One unit for each value, if they differ: the sensitivity then bounds value[i] / scales[i], and
   // the loss is measured in those units. It sets the dimension.
   std::vector<double> scales = {};
+  // Adding a person lowers no value, as with counts. Given the values per person and the dimension,
+  // part of the noise can then be shared, which leaves as little as a quarter of the variance.
+  // Replacing a person is a removal and an addition, so it costs twice.
+  bool only_adds = false;
+  // If above 0, all releases together are mu-GDP. Leave epsilon and delta unset.
+  double mu = 0;
 };
 
 enum class ValueType { kReal, kInteger };

@@ -1,5 +1,6 @@
 #include "optnoise/lib/noise/error_distribution.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -63,6 +64,16 @@ double ErrorDistribution::Moment(int power) const {
 
 double ErrorDistribution::Variance() const { return Moment(2); }
 double ErrorDistribution::MeanAbsoluteError() const { return Moment(1); }
+
+double ErrorDistribution::SharedVariance() const {
+  if (noise_->Correlation() == 0) return 0;
+  return std::min(Variance(), noise_->Correlation() * noise_->Moment(2) * scale_ * scale_);
+}
+
+double ErrorDistribution::VarianceOfSum(int64_t values) const {
+  const auto count = static_cast<double>(values);
+  return count * (Variance() + (count - 1) * SharedVariance());
+}
 
 // Rounding moves a real by at most half a cell, and the low bits of a wide integer by a whole one.
 double ErrorDistribution::WithRounding(double size) const {

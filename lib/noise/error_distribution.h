@@ -26,6 +26,10 @@ class ErrorDistribution {
   double Tail(double size) const;             // P(|error| > size)
   double Variance() const;
   double MeanAbsoluteError() const;
+  // The covariance of two values of one release, before rounding. It is 0 unless the request only
+  // adds, and it does not average out.
+  double SharedVariance() const;
+  double VarianceOfSum(int64_t values) const;  // Of that many values with this one's scale.
   // A bound that |error| keeps with at least this confidence, for `values` values at once. NaN if
   // the confidence is outside [0, 1] or there are no values.
   double ErrorBar(double confidence = 0.95, int64_t values = 1) const;

@@ -72,7 +72,8 @@ absl::StatusOr<Choice> ChooseJoint(const Problem& problem, bool stepped) {
   Choice choice = {std::make_shared<JointStaircaseNoise>(*best),
                    one_use(share.epsilon),
                    share.delta_used,
-                   {{"norm", norm}, {"radius", best->radius}}};
+                   {{"norm", norm}, {"radius", best->radius}},
+                   best->gamma};
   if (stepped) choice.parameters.emplace(choice.parameters.begin(), "gamma", *best->gamma);
   return choice;
 }

@@ -60,7 +60,7 @@ absl::StatusOr<Choice> ChooseStaircase(const Problem& problem) {
   const StaircaseNoise noise = StaircaseFor(problem, share.epsilon, 0);
   return Choice{std::make_shared<StaircaseNoise>(noise),
                 Guarantee::Staircase(share.epsilon, noise.GammaForAccounting()).Repeated(uses),
-                share.delta_used, ParametersOf(noise)};
+                share.delta_used, ParametersOf(noise), noise.gamma()};
 }
 
 }  // namespace optnoise::internal

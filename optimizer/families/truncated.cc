@@ -34,7 +34,7 @@ absl::StatusOr<Choice> ChooseTruncatedStaircase(const Problem& problem) {
       std::make_shared<TruncatedNoise>(whole, share.epsilon, share.delta),
       Guarantee::TruncatedStaircase(share.epsilon, whole->GammaForAccounting(), share.delta)
           .Repeated(share.uses),
-      problem.delta, ParametersOf(*whole)};
+      problem.delta, ParametersOf(*whole), whole->gamma()};
 }
 
 absl::StatusOr<Choice> ChooseTruncatedLaplace(const Problem& problem) {

@@ -21,6 +21,8 @@ struct Choice {
   Guarantee guarantee;  // Of one release.
   double delta_used;    // By all releases.
   std::vector<std::pair<std::string, double>> parameters;
+  std::optional<double> gamma = {};
+  double mu_used = 0;  // By all releases, in place of epsilon.
 };
 
 // Each gives the family's least noise for the problem, or the reason that it has none.

@@ -5,6 +5,7 @@
 
 #include "optnoise/lib/noise/internal/joint/joint_staircase.h"
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/privacy/budget.h"
 #include "optnoise/lib/privacy/calibrate.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
@@ -15,6 +16,22 @@ namespace {
 using Shape = Sensitivity::Shape;
 
 constexpr int64_t kMostCount = int64_t{1} << 53;  // Doubles hold every count up to here.
+
+absl::StatusOr<double> CheckedEpsilon(const Request& request) {
+  if (request.mu == 0) {
+    OPTNOISE_RETURN_IF_ERROR(CheckEpsilon(request.epsilon));
+    return request.epsilon;
+  }
+  if (!(request.mu >= kLeastEpsilon && request.mu <= Guarantee::kMostStrength)) {
+    return Invalid("mu must be from ", kLeastEpsilon, " to ", Guarantee::kMostStrength, ", not ",
+                   request.mu);
+  }
+  if (!std::isnan(request.epsilon) || request.delta != 0) {
+    return Invalid("mu takes the place of epsilon and delta: leave them unset");
+  }
+  const Rational mu = ToRational(request.mu);
+  return std::min(Budget{.mu_squared = mu * mu}.PureEpsilonDown(), kMostEpsilon);
+}
 
 absl::StatusOr<std::optional<int64_t>> CheckedDimension(const Request& request) {
   if (request.dimension && (*request.dimension < 1 || *request.dimension > kMostCount)) {
@@ -53,7 +70,7 @@ absl::StatusOr<Sensitivity> Simplest(Sensitivity given, std::optional<int64_t> d
 }  // namespace
 
 absl::StatusOr<Problem> Problem::From(const Request& request, ValueType type) {
-  OPTNOISE_RETURN_IF_ERROR(CheckEpsilon(request.epsilon));
+  OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, CheckedEpsilon(request));
   OPTNOISE_RETURN_IF_ERROR(CheckDelta(request.delta));
   OPTNOISE_RETURN_IF_ERROR(request.sensitivity.Check());
   OPTNOISE_RETURN_IF_ERROR(request.loss.Check());
@@ -70,8 +87,8 @@ absl::StatusOr<Problem> Problem::From(const Request& request, ValueType type) {
   }
   // A lowest band of no width is the same staircase as one of full width.
   const std::optional<double> gamma = request.gamma && *request.gamma < 1e-280 ? 1 : request.gamma;
-  return Problem{request.epsilon, request.delta,    sensitivity, request.loss,
-                 dimension,       request.releases, gamma,       whole};
+  return Problem{epsilon,          request.delta, sensitivity, request.loss, dimension,
+                 request.releases, gamma,         whole,       request.mu};
 }
 
 absl::StatusOr<int64_t> Problem::ValuesChanged(std::string_view family) const {

@@ -41,6 +41,7 @@ struct Problem {
   int64_t releases;
   std::optional<double> gamma;  // In (0, 1].
   bool whole;                   // The noise is rounded to whole numbers.
+  double mu;  // If above 0, epsilon is the greatest for which pure noise is mu-GDP.
 };
 
 }  // namespace optnoise::internal

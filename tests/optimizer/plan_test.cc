@@ -41,7 +41,7 @@ TEST(Optimizer, FindsTheBestGamma) {
     }
     for (const Loss& form : forms) {
       const NoisePlan plan = Must(PlanNoise("best", {row.epsilon, 0, kOne, form}));
-      EXPECT_NEAR(*plan.parameter("gamma") / row.gamma, 1, 3e-7) << row.loss << form.ToString();
+      EXPECT_NEAR(*plan.gamma / row.gamma, 1, 3e-7) << row.loss << form.ToString();
       EXPECT_NEAR(plan.expected_loss / row.expected_loss, 1, 1e-7) << row.loss << form.ToString();
     }
   }
@@ -51,7 +51,7 @@ TEST(Optimizer, FindsTheBestGamma) {
 
 TEST(Optimizer, KeepsRoundedErrorsUnderAThreshold) {
   const NoisePlan plan = Must(PlanNoise("best", {30, 0, kOne, Loss::Exceeds(0.35)}));
-  EXPECT_LE(*plan.parameter("gamma") + plan.error().spacing() / 2, 0.35);
+  EXPECT_LE(*plan.gamma + plan.error().spacing() / 2, 0.35);
   EXPECT_NEAR(plan.expected_loss / (std::exp(-30.0) / 0.35), 1, 1e-3);
 }
 
@@ -103,6 +103,19 @@ TEST(Optimizer, CalibratesGaussianNoise) {
   EXPECT_NEAR(sigma({10, 1e-5, kOne}), 0.4998886197, 1e-9);
   EXPECT_NEAR(sigma({1, 1e-30, kOne}), 11.0831029490, 1e-8);
   EXPECT_NEAR(sigma({1, 1e-5, Sensitivity::Values(4, 3)}), 6 * 3.7306316348, 1e-8);
+}
+
+TEST(Optimizer, PlansForAGaussianBudget) {
+  const NoisePlan many =
+      Must(PlanNoise("best", {.sensitivity = Sensitivity::Values(4, 3), .releases = 9, .mu = 0.5}));
+  EXPECT_EQ(many.mu, 0.5);
+  EXPECT_NEAR(many.expected_loss, 36 * 9 / 0.25, 1e-9);
+  // Randomized response at this epsilon errs with the chance Phi(-mu / 2).
+  const NoisePlan pure = Must(PlanNoise("best", {.sensitivity = kOne, .mu = 6}));
+  EXPECT_EQ(pure.mu, 0);
+  EXPECT_NEAR(1 / (1 + std::exp(pure.epsilon)), std::erfc(3 / std::sqrt(2)) / 2, 1e-9);
+  EXPECT_TRUE(FailsWith(PlanNoise("best", {.epsilon = 1, .sensitivity = kOne, .mu = 1}), "unset"));
+  EXPECT_TRUE(FailsWith(PlanNoise("best", {.sensitivity = kOne, .mu = -1}), "mu must"));
 }
 
 TEST(Optimizer, DividesEpsilonAmongValuesAndReleases) {

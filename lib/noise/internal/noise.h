@@ -52,6 +52,7 @@ class Noise {
   virtual bool flat_around_integers() const { return false; }
   // Whether the values of one release get independent noise.
   virtual bool independent() const { return true; }
+  virtual double Correlation() const { return 0; }  // Of any two values of one release.
 
   Grid GridFor(bool integers) const { return Grid::For(integers, TypicalSize()); }
   // The mean of cost(|round(noise)|), and of |round(scale * noise)|^power.

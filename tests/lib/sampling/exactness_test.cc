@@ -39,7 +39,7 @@ class Exactness : public testing::TestWithParam<NoiseCase> {
   std::vector<uint64_t> HardWords() {
     std::vector<uint64_t> words = RandomWords();
     const double step = GetParam().request.sensitivity.bound();
-    const double gamma = plan_.parameter("gamma").value_or(0.5);
+    const double gamma = plan_.gamma.value_or(0.5);
     for (uint64_t& word : words) {
       if (engine_() % transform_.uniforms > 1) continue;
       const auto count = static_cast<double>(engine_() % 4);
