@@ -24,5 +24,6 @@
 #include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/mechanisms/response/categories.h"
 #include "optnoise/mechanisms/response/estimation.h"
+#include "optnoise/mechanisms/response/order.h"
 #include "optnoise/mechanisms/response/randomized_response.h"
 #include "optnoise/optimizer/least_epsilon.h"

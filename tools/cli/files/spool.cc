@@ -40,7 +40,6 @@ absl::Status Spool::OpenOverflow() {
   if (descriptor < 0) return SystemError("create", name);
   unlink(path.c_str());
   overflow_ = File(descriptor, name);
-  encrypted_.resize(kCipherStep);
   return absl::OkStatus();
 }
 
@@ -58,15 +57,16 @@ absl::Status Spool::Crypt(const char* from, char* to, size_t size) {
 
 absl::Status Spool::Write(std::string_view bytes) {
   size_ += static_cast<int64_t>(bytes.size());
-  const std::string_view fitting = bytes.substr(0, kMemoryBytes - head_.size());
-  if (head_.size() + fitting.size() > kCipherStep) head_.reserve(kMemoryBytes);
+  const std::string_view fitting = bytes.substr(0, memory_bytes_ - head_.size());
+  if (head_.size() + fitting.size() > kCipherStep) head_.reserve(memory_bytes_);
   head_ += fitting;
   bytes.remove_prefix(fitting.size());
+  std::string encrypted(std::min(kCipherStep, bytes.size()), '\0');
   while (!bytes.empty()) {
     if (!overflow_.is_open()) OPTNOISE_RETURN_IF_ERROR(OpenOverflow());
     const size_t count = std::min(kCipherStep, bytes.size());
-    OPTNOISE_RETURN_IF_ERROR(Crypt(bytes.data(), encrypted_.data(), count));
-    OPTNOISE_RETURN_IF_ERROR(overflow_.Write({encrypted_.data(), count}));
+    OPTNOISE_RETURN_IF_ERROR(Crypt(bytes.data(), encrypted.data(), count));
+    OPTNOISE_RETURN_IF_ERROR(overflow_.Write({encrypted.data(), count}));
     bytes.remove_prefix(count);
   }
   return absl::OkStatus();

@@ -22,6 +22,9 @@ class Spool {
  public:
   static constexpr size_t kMemoryBytes = 4 << 20;
 
+  Spool() = default;
+  explicit Spool(size_t memory_bytes) : memory_bytes_(memory_bytes) {}
+
   absl::Status Write(std::string_view bytes);
   // Reads fewer than `size` bytes only at the end. Nothing may be written after the first read.
   absl::StatusOr<size_t> Read(char* data, size_t size);
@@ -34,13 +37,13 @@ class Spool {
   absl::Status OpenOverflow();
   absl::Status Crypt(const char* from, char* to, size_t size);
 
-  std::string head_;  // The first kMemoryBytes.
+  size_t memory_bytes_ = kMemoryBytes;
+  std::string head_;  // The first memory_bytes_.
   size_t head_read_ = 0;
   int64_t size_ = 0;
   File overflow_;
   bool rewound_ = false;
   std::unique_ptr<evp_cipher_ctx_st, FreeCipher> cipher_;
-  std::string encrypted_;
 };
 
 }  // namespace optnoise::cli
