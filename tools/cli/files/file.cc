@@ -1,6 +1,8 @@
 #include "optnoise/tools/cli/files/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +12,12 @@
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise::cli {
+
+void HoldClosedStreams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/", O_PATH);  // It gets the lowest free number.
+  }
+}
 
 absl::Status SystemError(std::string_view action, std::string_view name, absl::StatusCode code) {
   const std::string cause = std::generic_category().message(errno);
@@ -50,10 +58,45 @@ absl::Status File::Write(std::string_view bytes) const {
     const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
     if (count >= 0) {
       bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {  // Another program made the stream non-blocking.
+      pollfd room = {descriptor_, POLLOUT, 0};
+      poll(&room, 1, -1);
     } else if (errno != EINTR) {
       return SystemError("write", name_);
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status File::Reserve(int64_t bytes) const {
+  struct stat facts {};
+  if (fstat(descriptor_, &facts) != 0) return SystemError("write", name_);
+  if (!S_ISREG(facts.st_mode)) {
+    pollfd state = {descriptor_, 0, 0};
+    if (poll(&state, 1, 0) > 0) {
+      return absl::UnavailableError(Concat("cannot write ", name_, ": nothing is reading it"));
+    }
+    if (S_ISCHR(facts.st_mode) && write(descriptor_, "", 0) < 0) return SystemError("write", name_);
+    return absl::OkStatus();
+  }
+  if (bytes == 0) return absl::OkStatus();
+  const bool appending = (fcntl(descriptor_, F_GETFL) & O_APPEND) != 0;
+  const off_t start = appending ? facts.st_size : lseek(descriptor_, 0, SEEK_CUR);
+  if (rlimit most{};
+      getrlimit(RLIMIT_FSIZE, &most) == 0 && static_cast<rlim_t>(start + bytes) > most.rlim_cur) {
+    errno = EFBIG;
+    return SystemError("write", name_);
+  }
+  if (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, start, bytes) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
+    return SystemError("write", name_);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status File::Sync() const {
+  // EINVAL: this file system has nothing to sync.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) return SystemError("write", name_);
   return absl::OkStatus();
 }
 

@@ -12,6 +12,8 @@
 
 namespace optnoise::cli {
 
+inline constexpr mode_t kNewFileMode = 0666;  // Less the umask.
+
 class File {
  public:
   File() = default;
@@ -25,6 +27,10 @@ class File {
   // Reads fewer than `size` bytes only at the end of the file.
   absl::StatusOr<size_t> Read(char* data, size_t size) const;
   absl::Status Write(std::string_view bytes) const;
+  // Fails if the next `bytes` are known not to get through: the disk or the limit on file size has
+  // no room for them, or a pipe has lost its reader. Nothing is written.
+  absl::Status Reserve(int64_t bytes) const;
+  absl::Status Sync() const;
   absl::Status Close();
 
   bool is_open() const { return descriptor_ >= 0; }
@@ -36,6 +42,10 @@ class File {
   int descriptor_ = -1;
   std::string name_;
 };
+
+// Keeps each standard stream that is closed from being reused for a file, which would then receive
+// messages meant for the holder of the data. Reading and writing it still fail.
+void HoldClosedStreams();
 
 // "cannot <action> <name>: <errno's text>". A full disk is not ResourceExhausted, which is kept
 // for the privacy budget.
