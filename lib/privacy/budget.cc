@@ -3,7 +3,10 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
+#include <utility>
 
+#include "optnoise/lib/numbers/internal/decimal.h"
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/numbers/internal/interval.h"
 #include "optnoise/lib/support/status.h"
@@ -69,6 +72,34 @@ double PureEpsilonWithin(double mu) {
   return epsilon;
 }
 
+BigInt WholePart(const Rational& amount) { return numerator(amount) / denominator(amount); }
+
+// The greatest power of ten that is not above a positive amount.
+Rational LeadingPlace(const Rational& amount) {
+  const int exponent = static_cast<int>(numerator(amount).str().size()) -
+                       static_cast<int>(denominator(amount).str().size());
+  const Rational power(internal::PowerOfTen(std::abs(exponent)));
+  const Rational place = exponent < 0 ? 1 / power : power;
+  return place <= amount ? place : place / 10;
+}
+
+// The last convergent of the continued fraction whose denominator is within the limit.
+Rational NearbyFraction(const Rational& amount, int most_denominator) {
+  BigInt top = WholePart(amount);
+  BigInt bottom = 1;
+  BigInt earlier_top = 1;
+  BigInt earlier_bottom = 0;
+  for (Rational rest = amount - top; rest != 0;) {
+    rest = 1 / rest;
+    const BigInt term = WholePart(rest);
+    rest -= term;
+    if (term * bottom + earlier_bottom > most_denominator) break;
+    earlier_top = std::exchange(top, term * top + earlier_top);
+    earlier_bottom = std::exchange(bottom, term * bottom + earlier_bottom);
+  }
+  return {top, bottom};
+}
+
 }  // namespace
 
 absl::StatusOr<Budget> Budget::Parse(std::string_view epsilon, std::string_view delta) {
@@ -120,6 +151,30 @@ std::string AmountToString(const Rational& amount) {
   std::string decimal = Concat(ToDouble(amount, Rounding::kNearest));
   const absl::StatusOr<Rational> read_back = ParseRational(decimal);
   return read_back.ok() && *read_back == amount ? decimal : amount.str();
+}
+
+Rational RoundAmount(const Rational& amount, int digits, Rounding rounding) {
+  if (amount == 0) return amount;
+  const Rational unit = LeadingPlace(amount) / internal::PowerOfTen(digits - 1);
+  const Rational below = unit * WholePart(amount / unit);
+  return below == amount || rounding == Rounding::kDown ? below : below + unit;
+}
+
+Rational AmountFromDouble(double value) {
+  constexpr int kMostTypedDigits = 12;
+  // One double in a few thousand is this near such a fraction by chance, which does no harm.
+  constexpr int kMostParts = 1'000'000;
+  const DefaultFloatingPoint floating_point;
+  Rational printed = ParseRational(Concat(value)).value_or(0);
+  if (printed <= 0 || RoundAmount(printed, kMostTypedDigits, Rounding::kDown) == printed) {
+    return printed;
+  }
+  const Rational held = ToRational(value);
+  const Rational place = LeadingPlace(held);
+  const Rational fraction = NearbyFraction(held / place, kMostParts) * place;
+  // A decimal divided by a count was rounded twice, each time by at most 2^-53 of itself.
+  const bool near = abs(held - fraction) * (BigInt(1) << 52) <= held;
+  return near && ToDouble(fraction, Rounding::kDown) <= value ? fraction : printed;
 }
 
 }  // namespace optnoise

@@ -58,4 +58,13 @@ struct Budget {
 // The exact amount as ParseRational reads it: "0.1" or "1e-06" if that is short, and else "1/11".
 std::string AmountToString(const Rational& amount);
 
+// The next decimal of so many significant digits, kDown or kUp from an amount that is not negative.
+Rational RoundAmount(const Rational& amount, int digits, Rounding rounding);
+
+// The amount that a finite double stands for, so that the parts of a total add up to it: 0.1 is one
+// tenth, 1.0 / 11 is 1/11, and 1e-6 / 7 is 1/7000000. It is the decimal that the double prints as,
+// unless that is long and a simple fraction is within rounding error. Rounded down to a double, it
+// is never above `value`.
+Rational AmountFromDouble(double value);
+
 }  // namespace optnoise

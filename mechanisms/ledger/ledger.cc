@@ -1,17 +1,20 @@
 #include "optnoise/mechanisms/ledger/ledger.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <filesystem>
 #include <system_error>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/ledger/internal/database.h"
+#include "optnoise/mechanisms/ledger/internal/file.h"
 #include "optnoise/mechanisms/ledger/internal/format.h"
+#include "optnoise/mechanisms/ledger/internal/rule.h"
 
 namespace optnoise {
 namespace {
+
+using internal::LedgerAccess;
+using internal::LedgerDatabase;
+using internal::StoredBalance;
 
 // An absolute path survives a change of folder, and SQLite never reads it as ":memory:" or a URI.
 absl::StatusOr<std::string> AbsoluteLedgerPath(std::string_view path) {
@@ -23,100 +26,120 @@ absl::StatusOr<std::string> AbsoluteLedgerPath(std::string_view path) {
   return absolute;
 }
 
-absl::Status WriteNewLedger(const std::string& path, const Budget& total) {
-  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database, LedgerDatabase::Open(path));
-  OPTNOISE_RETURN_IF_ERROR(database.Run("BEGIN IMMEDIATE"));
-  OPTNOISE_RETURN_IF_ERROR(CreateTables(database, total));
-  return database.Run("COMMIT");
+absl::StatusOr<StoredBalance> ReadStoredBalance(const std::string& path,
+                                                const std::function<bool()>& interrupted) {
+  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database,
+                            LedgerDatabase::Begin(path, LedgerAccess::kRead, interrupted));
+  return ReadBalance(database);
 }
 
-absl::StatusOr<LedgerBalance> VerifyLedger(const std::string& path,
-                                           std::vector<LedgerEntry>* entries) {
-  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database, LedgerDatabase::Open(path));
-  OPTNOISE_RETURN_IF_ERROR(database.Run("BEGIN"));
-  OPTNOISE_ASSIGN_OR_RETURN(LedgerBalance balance, ReadBalance(database));
-  OPTNOISE_RETURN_IF_ERROR(ReadEntries(database, balance, entries));
-  return balance;
-}
-
-absl::Status CheckLeft(std::string_view name, const Rational& cost, const Rational& left) {
-  if (cost <= left) return absl::OkStatus();
-  return absl::ResourceExhaustedError(Concat("the budget refuses this release: it costs ", name,
-                                             ' ', AmountToString(cost), ", and ",
-                                             AmountToString(left), " is left"));
-}
-
-absl::Status CheckAgainst(const LedgerBalance& balance, const Budget& cost,
-                          std::string_view label) {
-  OPTNOISE_RETURN_IF_ERROR(cost.Check());
-  if (cost.is_gaussian()) return Invalid("this ledger adds epsilons, so it needs an epsilon");
-  if (label.size() > Ledger::kMostLabelBytes) {
+// A transaction that holds the charge and lacks only its commit. The lock is taken before the
+// balance is read, so no two charges are checked against one balance.
+absl::StatusOr<LedgerDatabase> BeginCharge(const std::string& path,
+                                           const std::function<bool()>& interrupted,
+                                           LedgerEntry entry,
+                                           const std::optional<Guarantee>& guarantee) {
+  OPTNOISE_RETURN_IF_ERROR(entry.cost.Check());
+  OPTNOISE_RETURN_IF_ERROR(internal::CheckStorable(entry.cost));
+  if (entry.label.size() > Ledger::kMostLabelBytes) {
     return Invalid("a label may have at most ", Ledger::kMostLabelBytes, " bytes");
   }
-  OPTNOISE_RETURN_IF_ERROR(CheckStorable(cost));
-  const Budget left = balance.total - balance.spent;
-  OPTNOISE_RETURN_IF_ERROR(CheckLeft("epsilon", cost.epsilon, left.epsilon));
-  OPTNOISE_RETURN_IF_ERROR(CheckLeft("delta", cost.delta, left.delta));
-  return CheckStorable(balance.spent + cost);
+  if (guarantee) OPTNOISE_RETURN_IF_ERROR(guarantee->Check());
+  entry.guarantee = (guarantee ? *guarantee : entry.cost.guarantee()).ToString();
+
+  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database,
+                            LedgerDatabase::Begin(path, LedgerAccess::kWrite, interrupted));
+  OPTNOISE_ASSIGN_OR_RETURN(StoredBalance balance, ReadBalance(database));
+  OPTNOISE_ASSIGN_OR_RETURN(entry.cost,
+                            internal::CostUnderRule(balance.allowance, entry.cost, guarantee));
+  OPTNOISE_RETURN_IF_ERROR(internal::CheckAffordable(balance.allowance, balance.used, entry.cost));
+  OPTNOISE_ASSIGN_OR_RETURN(const auto now,
+                            database.OnlyRow("SELECT strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"));
+  entry.time = now[0];
+  OPTNOISE_RETURN_IF_ERROR(AppendEntry(database, std::move(balance), entry));
+  return database;
+}
+
+absl::StatusOr<LedgerBalance> DescribeBalance(const StoredBalance& stored) {
+  OPTNOISE_ASSIGN_OR_RETURN(Budget spent,
+                            internal::AmountsTo(stored.total, stored.allowance, stored.used));
+  return LedgerBalance{.total = stored.total,
+                       .spent = std::move(spent),
+                       .allowance = stored.allowance,
+                       .used = stored.used,
+                       .releases = stored.releases,
+                       .charges = stored.charges};
 }
 
 }  // namespace
 
-absl::StatusOr<Ledger> Ledger::Create(std::string_view path, const Budget& total) {
+absl::StatusOr<Ledger> Ledger::Create(std::string_view path, const Budget& total,
+                                      int64_t releases) {
   OPTNOISE_RETURN_IF_ERROR(total.Check());
-  OPTNOISE_RETURN_IF_ERROR(CheckStorable(total));
+  if (total.is_gaussian()) return Invalid("a ledger's total is an epsilon and a delta");
+  OPTNOISE_RETURN_IF_ERROR(internal::CheckStorable(total));
+  if (releases < 1 || releases > kMostReleases) {
+    return Invalid("releases must be from 1 to ", kMostReleases, ", not ", releases);
+  }
   OPTNOISE_ASSIGN_OR_RETURN(std::string absolute, AbsoluteLedgerPath(path));
-  const int file = open(absolute.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0) {
-    if (errno == EEXIST)
-      return Invalid(path, " already exists, and a ledger never replaces a file");
-    return Invalid("cannot create the ledger ", path, ": ", std::generic_category().message(errno));
-  }
-  close(file);
-  if (absl::Status written = WriteNewLedger(absolute, total); !written.ok()) {
-    unlink(absolute.c_str());
-    return written;
-  }
-  return Ledger(std::move(absolute));
+  const StoredBalance balance = {.total = total,
+                                 .allowance = internal::ChooseAllowance(total, releases),
+                                 .releases = releases};
+  OPTNOISE_RETURN_IF_ERROR(internal::CreateLedgerFile(absolute, [&](const std::string& draft) {
+    absl::StatusOr<LedgerDatabase> database = LedgerDatabase::Begin(draft, LedgerAccess::kWrite);
+    OPTNOISE_RETURN_IF_ERROR(database.status());
+    OPTNOISE_RETURN_IF_ERROR(WriteNewLedger(*database, balance));
+    return database->Run("COMMIT");
+  }));
+  return Ledger(std::move(absolute), {});
 }
 
-absl::StatusOr<Ledger> Ledger::Open(std::string_view path) {
+absl::StatusOr<Ledger> Ledger::Open(std::string_view path, std::function<bool()> interrupted) {
   OPTNOISE_ASSIGN_OR_RETURN(std::string absolute, AbsoluteLedgerPath(path));
-  OPTNOISE_RETURN_IF_ERROR(VerifyLedger(absolute, nullptr).status());
-  return Ledger(std::move(absolute));
+  {
+    OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database,
+                              LedgerDatabase::Begin(absolute, LedgerAccess::kRead, interrupted));
+    OPTNOISE_ASSIGN_OR_RETURN(const StoredBalance balance, ReadBalance(database));
+    OPTNOISE_RETURN_IF_ERROR(CheckLatestEntries(database, balance));
+  }
+  return Ledger(std::move(absolute), std::move(interrupted));
 }
 
 absl::StatusOr<Budget> Ledger::Share(const Rational& part) const {
-  if (part <= 0 || part > 1) return Invalid("a share must be above 0 and at most 1");
-  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database, LedgerDatabase::Open(path_));
-  OPTNOISE_ASSIGN_OR_RETURN(const LedgerBalance balance, ReadBalance(database));
-  return balance.total * part;
+  if (part <= 0 || part > 1) {
+    return Invalid("a share must be above 0 and at most 1, not ", AmountToString(part));
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(const StoredBalance balance, ReadStoredBalance(path_, interrupted_));
+  return balance.allowance * part;
 }
 
-absl::Status Ledger::Charge(const Budget& cost, std::string_view label,
-                            std::string_view mechanism) const {
-  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database, LedgerDatabase::Open(path_));
-  // The write lock comes before the read, so no two charges are checked against one balance.
-  OPTNOISE_RETURN_IF_ERROR(database.Run("BEGIN IMMEDIATE"));
-  OPTNOISE_ASSIGN_OR_RETURN(const LedgerBalance balance, ReadBalance(database));
-  OPTNOISE_RETURN_IF_ERROR(CheckAgainst(balance, cost, label));
-  OPTNOISE_ASSIGN_OR_RETURN(const auto now,
-                            database.OnlyRow("SELECT strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"));
-  OPTNOISE_RETURN_IF_ERROR(
-      AppendEntry(database, balance, {now[0], std::string(label), std::string(mechanism), cost}));
+absl::Status Ledger::Charge(const Budget& cost, std::string_view label, std::string_view mechanism,
+                            const std::optional<Guarantee>& guarantee) const {
+  OPTNOISE_ASSIGN_OR_RETURN(
+      LedgerDatabase database,
+      BeginCharge(path_, interrupted_, {"", std::string(label), std::string(mechanism), cost},
+                  guarantee));
+  OPTNOISE_RETURN_IF_ERROR(internal::CheckNotInterrupted(interrupted_));
   return database.Run("COMMIT");
 }
 
-absl::Status Ledger::CheckCharge(const Budget& cost, std::string_view label) const {
-  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database, LedgerDatabase::Open(path_));
-  OPTNOISE_ASSIGN_OR_RETURN(const LedgerBalance balance, ReadBalance(database));
-  return CheckAgainst(balance, cost, label);
+absl::Status Ledger::CheckCharge(const Budget& cost, std::string_view label,
+                                 const std::optional<Guarantee>& guarantee) const {
+  return BeginCharge(path_, interrupted_, {"", std::string(label), "", cost}, guarantee).status();
+}
+
+absl::StatusOr<LedgerBalance> Ledger::Balance() const {
+  OPTNOISE_ASSIGN_OR_RETURN(const StoredBalance balance, ReadStoredBalance(path_, interrupted_));
+  return DescribeBalance(balance);
 }
 
 absl::StatusOr<LedgerStatement> Ledger::Read() const {
-  std::vector<LedgerEntry> entries;
-  OPTNOISE_ASSIGN_OR_RETURN(const LedgerBalance balance, VerifyLedger(path_, &entries));
-  return LedgerStatement{balance.total, balance.spent, std::move(entries)};
+  OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database,
+                            LedgerDatabase::Begin(path_, LedgerAccess::kRead, interrupted_));
+  OPTNOISE_ASSIGN_OR_RETURN(const StoredBalance stored, ReadBalance(database));
+  OPTNOISE_ASSIGN_OR_RETURN(std::vector<LedgerEntry> entries, ReadEntries(database, stored));
+  OPTNOISE_ASSIGN_OR_RETURN(LedgerBalance balance, DescribeBalance(stored));
+  return LedgerStatement{std::move(balance), std::move(entries)};
 }
 
 }  // namespace optnoise

@@ -1,52 +1,15 @@
 #include "optnoise/mechanisms/ledger/ledger.h"
 
 #include <absl/strings/escaping.h>
-#include <sqlite3.h>
 
-#include <atomic>
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <thread>
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/queries/query.h"
-#include "optnoise/tests/support/status.h"
+#include "optnoise/tests/mechanisms/ledger/scratch_ledger.h"
 
 namespace optnoise {
 namespace {
-
-class LedgerTest : public testing::Test {
- protected:
-  LedgerTest() : folder_(testing::TempDir() + "ledger-XXXXXX") {
-    if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("no scratch folder");
-    path_ = folder_ + "/budget.db";
-  }
-  ~LedgerTest() override { std::filesystem::remove_all(folder_); }
-
-  Ledger Make(std::string_view epsilon, std::string_view delta = "0") const {
-    return Must(Ledger::Create(path_, Must(Budget::Parse(epsilon, delta))));
-  }
-  static absl::Status Pay(const Ledger& ledger, std::string_view epsilon,
-                          std::string_view delta = "0") {
-    return ledger.Charge(Must(Budget::Parse(epsilon, delta)), "test", "laplace");
-  }
-  std::string Bytes() const {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path_, std::ios::binary).rdbuf();
-    return bytes.str();
-  }
-  void Replace(const std::string& bytes) const { std::ofstream(path_, std::ios::binary) << bytes; }
-  void Edit(const char* sql) const {
-    sqlite3* connection = nullptr;
-    sqlite3_open(path_.c_str(), &connection);
-    EXPECT_EQ(sqlite3_exec(connection, sql, nullptr, nullptr, nullptr), SQLITE_OK);
-    sqlite3_close(connection);
-  }
-
-  std::string folder_;
-  std::string path_;
-};
 
 TEST_F(LedgerTest, DecimalsAddUpExactly) {
   const Ledger ledger = Make("1");
@@ -75,38 +38,45 @@ TEST_F(LedgerTest, DeltaRunsOutToo) {
   EXPECT_EQ(Must(ledger.Read()).spent.epsilon, 1);
 }
 
-TEST(Budget, AMechanismGetsNoMoreThanIsCharged) {
-  const Budget tenth = Must(Budget::Parse("0.1", "0.1"));
-  EXPECT_EQ(tenth.EpsilonDown(), std::nextafter(0.1, 0.0));
-  EXPECT_EQ(tenth.DeltaDown(), std::nextafter(0.1, 0.0));
-  EXPECT_TRUE(FailsWith(Budget::Parse("nan"), "epsilon"));
-}
-
 TEST_F(LedgerTest, RefusesRefundsAndWhatItCannotStore) {
   const Ledger ledger = Make("1", "0.5");
   EXPECT_TRUE(FailsWith(ledger.Charge({-1, 0}, "", ""), "epsilon"));
   EXPECT_TRUE(FailsWith(ledger.Charge({1, Rational(-1, 2)}, "", ""), "delta"));
   EXPECT_TRUE(FailsWith(ledger.Charge({1, 0}, std::string(5000, 'x'), ""), "label"));
-  const BigInt large = BigInt(1) << 3000;
-  Must(ledger.Charge({Rational(BigInt(1), large), 0}, {}, {}));
-  EXPECT_TRUE(FailsWith(ledger.Charge({Rational(BigInt(1), large + 1), 0}, "", ""), "exactly"));
-  EXPECT_EQ(Must(ledger.Read()).entries.size(), 1);
+  EXPECT_TRUE(FailsWith(ledger.Charge({.mu_squared = 1}, "", ""), "adds up epsilons"));
+  EXPECT_TRUE(FailsWith(ledger.Charge({Rational(1, BigInt(1) << 5000), 0}, "", ""), "exactly"));
+  EXPECT_TRUE(FailsWith(ledger.Share(0), "share"));
+  EXPECT_TRUE(FailsWith(ledger.Share(2), "share"));
+  EXPECT_TRUE(Must(ledger.Read()).entries.empty());
 }
 
-TEST_F(LedgerTest, ThreadsSpendAllOfItAndNoMore) {
+TEST_F(LedgerTest, ASumTooLongToStoreIsRoundedUp) {
   const Ledger ledger = Make("1");
-  std::atomic<int> paid = 0;
-  std::vector<std::thread> threads(6);
-  for (std::thread& thread : threads) {
-    thread = std::thread([&] {
-      absl::Status status;
-      while ((status = Pay(ledger, "1/30")).ok()) ++paid;
-      EXPECT_TRUE(absl::IsResourceExhausted(status)) << status;
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  EXPECT_EQ(paid, 30);
-  EXPECT_EQ(Must(ledger.Read()).entries.size(), 30);
+  const Rational first(1, BigInt(1) << 3000);
+  const Rational second(1, (BigInt(1) << 3000) + 1);
+  Must(ledger.Charge({first, 0}, {}, {}));
+  Must(ledger.Charge({second, 0}, {}, {}));
+  const Rational excess = Must(ledger.Balance()).spent.epsilon / (first + second) - 1;
+  EXPECT_TRUE(excess > 0 && excess < Rational(1, BigInt(1) << 300));
+}
+
+TEST_F(LedgerTest, ACheckLeavesNoTrace) {
+  const Ledger ledger = Make("1");
+  const std::string before = Bytes();
+  Must(ledger.CheckCharge({1, 0}, "all"));
+  EXPECT_TRUE(absl::IsResourceExhausted(ledger.CheckCharge({2, 0}, "more")));
+  EXPECT_EQ(Bytes(), before);
+  EXPECT_FALSE(std::filesystem::exists(path_ + "-journal"));
+}
+
+TEST_F(LedgerTest, OnlyReadingEveryEntryTouchesOldOnes) {
+  const Ledger ledger = Make("1");
+  for (int i = 0; i < 102; ++i) Must(Pay(ledger, "1/200"));
+  Edit("UPDATE entries SET epsilon = '0' WHERE number = 2");
+  EXPECT_EQ(Must(Must(Ledger::Open(path_)).Balance()).share_left(), Rational(98, 200));
+  EXPECT_TRUE(FailsWith(ledger.Read(), "damaged"));
+  Edit("UPDATE entries SET epsilon = '0' WHERE number = 3");
+  EXPECT_TRUE(FailsWith(Ledger::Open(path_), "damaged"));
 }
 
 TEST_F(LedgerTest, AQueryIsReleasedOnlyIfItIsPaidFor) {
@@ -138,7 +108,9 @@ TEST_F(LedgerTest, RefusesEditsAndOtherFiles) {
   for (const char* sql :
        {"DELETE FROM entries WHERE number = 2", "UPDATE entries SET epsilon = '0.1'",
         "UPDATE budget SET epsilon_spent = '0'", "UPDATE budget SET epsilon = '9'",
-        "INSERT INTO budget SELECT * FROM budget", "DELETE FROM budget", "DROP TABLE entries"}) {
+        "UPDATE budget SET epsilon_allowed = '9'", "UPDATE entries SET guarantee = ''",
+        "DELETE FROM entries WHERE number = 1", "INSERT INTO budget SELECT * FROM budget",
+        "DELETE FROM budget", "DROP TABLE entries"}) {
     Replace(whole);
     Edit(sql);
     EXPECT_TRUE(FailsWith(Ledger::Open(path_), "damaged")) << sql;
@@ -202,10 +174,21 @@ TEST_F(LedgerTest, OpensVersionOne) {
   EXPECT_EQ(statement.total, Must(Budget::Parse("1", "1e-6")));
   ASSERT_EQ(statement.entries.size(), 1);
   EXPECT_EQ(statement.entries[0].label, "first");
+  EXPECT_EQ(statement.rule(), LedgerRule::kEpsilon);
+  Must(ledger.CheckCharge(Must(ledger.Share(Rational(1, 2))), ""));
+  EXPECT_EQ(Bytes(), bytes);
+
+  Edit("UPDATE entries SET label = 'other'");
+  EXPECT_TRUE(FailsWith(Pay(ledger, "2/3"), "damaged"));
+  Replace(bytes);
   Must(Pay(ledger, "2/3"));
+  const LedgerEntry first = Must(Must(Ledger::Open(path_)).Read()).entries.at(0);
+  EXPECT_EQ(first.time, statement.entries[0].time);
+  EXPECT_EQ(first.cost, (Budget{Rational(1, 3)}));
+  EXPECT_EQ(first.guarantee, first.cost.guarantee().ToString());
   EXPECT_TRUE(absl::IsResourceExhausted(Pay(ledger, "1e-9")));
-  Edit("PRAGMA user_version = 2");
-  EXPECT_TRUE(FailsWith(Ledger::Open(path_), "version 2"));
+  Edit("PRAGMA user_version = 3");
+  EXPECT_TRUE(FailsWith(Ledger::Open(path_), "version 3"));
 }
 
 }  // namespace

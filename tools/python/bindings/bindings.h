@@ -30,13 +30,15 @@ void BindNoise(nb::module_& module);
 void BindAccounting(nb::module_& module);
 void BindSurveys(nb::module_& module);
 void BindLeakage(nb::module_& module);
+void BindLedger(nb::module_& module);
 void BindQueries(nb::module_& module);
 
 struct BudgetExceeded : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Raises BudgetExceededError or ValueError. It does not need the GIL.
+// Raises BudgetExceededError, ValueError or, for Cancelled, what a signal handler raised. It does
+// not need the GIL.
 [[noreturn]] void Raise(const absl::Status& status);
 
 inline void Check(const absl::Status& status) {

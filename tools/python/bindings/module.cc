@@ -3,6 +3,10 @@
 namespace optnoise::python {
 
 void Raise(const absl::Status& status) {
+  if (absl::IsCancelled(status)) {
+    const nb::gil_scoped_acquire acquired;
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  }
   const std::string message(status.message());
   if (absl::IsResourceExhausted(status)) throw BudgetExceeded(message);
   throw nb::value_error(message.c_str());
@@ -20,5 +24,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   BindNoise(module);
   BindSurveys(module);
   BindLeakage(module);
+  BindLedger(module);
   BindQueries(module);
 }

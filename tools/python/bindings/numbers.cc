@@ -5,6 +5,7 @@
 #include <string>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/privacy/budget.h"
 
 namespace optnoise::python {
 namespace {
@@ -60,14 +61,14 @@ bool IsNumpyFloat(nb::handle object) {
   return TypeName(object).starts_with("numpy.float") || TypeName(object) == "numpy.longdouble";
 }
 
-// Rounds the decimal that a float prints as, without rationals, if it has at most 15 digits. No two
+// Rounds the decimal that a float prints as, without rationals, if it has at most 12 digits. No two
 // such decimals share a nearest double, so one that gives this float is the one that is printed.
 std::optional<double> RoundShortDecimal(double real, Rounding rounding) {
   if (!RoundsToNearest()) return std::nullopt;
   double scale = 1;
   for (int places = 0; places <= 22 && real > 0; ++places, scale *= 10) {  // 10^22 is a double.
     const double digits = std::rint(real * scale);
-    if (digits >= 1e15) break;
+    if (digits >= 1e12) break;
     if (digits / scale != real) continue;
     const double excess = std::fma(real, scale, -digits);  // One rounding keeps the sign.
     if (rounding == Rounding::kDown && excess > 0) return std::nextafter(real, 0.0);
@@ -105,6 +106,7 @@ Rational ReadRational(nb::handle value, std::string_view name, Rounding safe_sid
     Raise(Invalid(name, " must be a number, not True or False"));
   }
   const bool is_float = PyFloat_Check(value.ptr()) && std::isfinite(ReadFloat(value));
+  if (is_float && safe_side == Rounding::kDown) return AmountFromDouble(ReadFloat(value));
   if (is_float || nb::isinstance<nb::str>(value)) {
     const std::string text = is_float ? Concat(ReadFloat(value)) : nb::cast<std::string>(value);
     const absl::StatusOr<Rational> exact = ParseRational(text);

@@ -30,7 +30,8 @@ ExactValue ReadExactValue(nb::handle value);
 // A public parameter, which may also be a text such as "1/3". A float means the decimal that it
 // prints as, so that 0.1 and 0.9 add up to 1. The float is the nearest double to that decimal, so
 // after directed rounding the result is on the safe side of both. NumPy's other floats lie far
-// from their decimals, so they give whichever of the two readings is on the `safe_side`.
+// from their decimals, so they give whichever of the two readings is on the `safe_side`. An amount
+// of privacy is read with kDown, and then the float 1 / 11 means that fraction (AmountFromDouble).
 Rational ReadRational(nb::handle value, std::string_view name, Rounding safe_side);
 double ReadDouble(nb::handle value, std::string_view name, Rounding rounding);
 int64_t ReadCount(nb::handle value, std::string_view name);

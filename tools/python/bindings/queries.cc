@@ -1,56 +1,17 @@
-// Queries over raw rows, and the ledger.
+// Queries over raw rows.
 #include <algorithm>
 
 #include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/tools/python/bindings/cells.h"
 #include "optnoise/tools/python/bindings/keys.h"
+#include "optnoise/tools/python/bindings/ledger.h"
 #include "optnoise/tools/python/bindings/numbers.h"
 
 namespace optnoise::python {
 namespace {
 
-Budget ReadAmounts(nb::handle epsilon, nb::handle delta, Rounding safe_side) {
-  return {ReadRational(epsilon, "epsilon", safe_side), ReadRational(delta, "delta", safe_side)};
-}
-
 // A column's label in pandas may be any object.
 std::string ColumnName(nb::handle label) { return CellText(nb::str(label)); }
-
-nb::tuple AmountsToPython(const Budget& budget) {
-  return nb::make_tuple(ToFraction(budget.epsilon), ToFraction(budget.delta));
-}
-
-void BindLedger(nb::module_& module) {
-  nb::class_<Ledger>(module, "Ledger")
-      .def("__init__",
-           [](Ledger* self, const nb::bytes& given) {
-             const std::string path(given.c_str(), given.size());
-             new (self) Ledger(Take(WithoutGil([&] { return Ledger::Open(path); })));
-           })
-      .def_static("_create",
-                  [](const nb::bytes& given, nb::handle epsilon, nb::handle delta) {
-                    const std::string path(given.c_str(), given.size());
-                    const Budget total = ReadAmounts(epsilon, delta, Rounding::kDown);
-                    Take(WithoutGil([&] { return Ledger::Create(path, total); }));
-                  })
-      .def("_charge",
-           [](const Ledger& self, nb::handle epsilon, nb::handle delta, const std::string& label,
-              const std::string& mechanism) {
-             const Budget cost = ReadAmounts(epsilon, delta, Rounding::kUp);
-             Check(WithoutGil([&] { return self.Charge(cost, label, mechanism); }));
-           })
-      .def("_read", [](const Ledger& self) {
-        const LedgerStatement statement = Take(WithoutGil([&] { return self.Read(); }));
-        nb::list entries;
-        for (const LedgerEntry& entry : statement.entries) {
-          entries.append(
-              nb::make_tuple(entry.time, ToPythonText(entry.label), ToPythonText(entry.mechanism),
-                             ToFraction(entry.cost.epsilon), ToFraction(entry.cost.delta)));
-        }
-        return nb::make_tuple(AmountsToPython(statement.spent), AmountsToPython(statement.left()),
-                              entries);
-      });
-}
 
 // Any rounding is safe, because values are clamped to the very numbers that set the noise.
 std::vector<BoundedColumn> ReadBounds(nb::handle bounds_by_column) {
@@ -70,7 +31,7 @@ std::vector<BoundedColumn> ReadBounds(nb::handle bounds_by_column) {
 QuerySpec ReadSpec(const nb::dict& options) {
   const auto flag = [&](const char* name) { return ReadFlag(options[name], name); };
   const auto count = [&](const char* name) { return ReadCount(options[name], name); };
-  const Budget budget = ReadAmounts(options["epsilon"], options["delta"], Rounding::kDown);
+  const Budget budget = ReadBudget(options);
   QuerySpec spec = {.epsilon = budget.epsilon,
                     .delta = budget.delta,
                     .count = flag("count"),
@@ -218,7 +179,6 @@ class TableQuery {
 }  // namespace
 
 void BindQueries(nb::module_& module) {
-  BindLedger(module);
   nb::class_<TableQuery>(module, "Query")
       .def(nb::init<const nb::dict&>())
       .def("_totals", &TableQuery::Totals)

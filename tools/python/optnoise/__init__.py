@@ -30,7 +30,7 @@ from ._leakage import (
     leakage,
     noise_leakage,
 )
-from ._ledger import Ledger, LedgerEntry, LedgerStatement
+from ._ledger import Ledger, LedgerBalance, LedgerEntry, LedgerStatement
 from ._mechanisms import Mechanism, best, gaussian, laplace, staircase, truncated_laplace
 from ._plans import NoiseOptions, Plan, least_epsilon, optimize
 from ._queries import Query, release
@@ -46,6 +46,7 @@ __all__ = [
     "Guarantee",
     "Leakage",
     "Ledger",
+    "LedgerBalance",
     "LedgerEntry",
     "LedgerStatement",
     "Mechanism",

@@ -1,34 +1,30 @@
 #include "optnoise/mechanisms/ledger/internal/database.h"
 
-#include <cerrno>
 #include <system_error>
 
 #include "optnoise/lib/support/status.h"
 
-namespace optnoise {
-namespace {
+namespace optnoise::internal {
 
-constexpr int kMostWaitMilliseconds = 60'000;
-
-}  // namespace
-
-absl::StatusOr<LedgerDatabase> LedgerDatabase::Open(const std::string& path) {
-  LedgerDatabase database(path);
+absl::StatusOr<LedgerDatabase> LedgerDatabase::Begin(const std::string& path, LedgerAccess access,
+                                                     const std::function<bool()>& interrupted) {
+  OPTNOISE_ASSIGN_OR_RETURN(LedgerLock lock, LedgerLock::Take(path, access, interrupted));
+  const int mode = lock.writable() ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+  LedgerDatabase database(path, std::move(lock));
   sqlite3* connection = nullptr;
-  // Without SQLITE_OPEN_CREATE: a ledger that has gone missing must not come back empty.
-  const int result = sqlite3_open_v2(path.c_str(), &connection, SQLITE_OPEN_READWRITE, nullptr);
+  // "unix-none" takes no locks of its own, which would wait for ours.
+  const int result = sqlite3_open_v2(path.c_str(), &connection, mode, "unix-none");
   database.connection_.reset(connection);
   if (result != SQLITE_OK) {
     return Invalid("cannot open the ledger ", path, ": ",
                    std::generic_category().message(sqlite3_system_errno(connection)));
   }
-  sqlite3_busy_timeout(connection, kMostWaitMilliseconds);
   // A trigger or view in the file could discard a charge that appears to succeed.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   // Deleting the journal is what commits, and only EXTRA syncs the folder after that.
   OPTNOISE_RETURN_IF_ERROR(database.Run("PRAGMA synchronous = EXTRA"));
-  OPTNOISE_RETURN_IF_ERROR(database.Run("PRAGMA fullfsync = ON"));
+  OPTNOISE_RETURN_IF_ERROR(database.Run("BEGIN"));
   return database;
 }
 
@@ -80,7 +76,11 @@ absl::Status LedgerDatabase::LastError() const {
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
     return Damaged(message);
   }
+  if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN) {
+    return Invalid("cannot write the ledger ", path_,
+                   " or its journal in the same folder: ", message);
+  }
   return absl::UnavailableError(Concat("cannot use the ledger ", path_, ": ", message));
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal
