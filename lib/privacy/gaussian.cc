@@ -14,13 +14,15 @@
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
+
+namespace margin = internal::accounting::margin;
+
 namespace {
 
 using internal::DefaultFloatingPoint;
 using internal::kInfinity;
 
 using internal::accounting::kLogRootTwoPi;
-using internal::accounting::kMillsError;
 using internal::accounting::MillsRatio;
 
 // (R(c - h) - R(c + h)) / 2h as the sum over odd n of M_n h^(n-1) / n!, where M_0 = R(c),
@@ -46,14 +48,13 @@ Bounds GaussianLogDelta(double mu, double epsilon) {
   const double h = mu / 2;
   const double c = epsilon / mu;
   const double a = c - h;
-  // The computed a is within 2^-52 (c + h), and each logarithm below has slope under |a| + 2 in it.
-  const double shift_error = 0x1p-50 * (c + h + 1) * (std::abs(a) + 2);
-  if (shift_error > 0.1 && a < 40 + 0x1p-50 * c) return {-kInfinity, 0};
+  const double shift_error = margin::GaussianShift(c, h);
+  if (shift_error > 0.1 && a < 40 + margin::Exponent(c)) return {-kInfinity, 0};
   if (a > 40) return {-kInfinity, -790};  // Below every positive double.
   const double log_density = -a * a / 2 - kLogRootTwoPi;
   if (a < -1) {
     const double rest = std::exp(log_density) * (MillsRatio(-a) + MillsRatio(c + h));  // 1 - delta
-    const double error = rest * (kMillsError + 2 * shift_error) + 1e-300;
+    const double error = rest * (margin::kMillsRatio + 2 * shift_error) + margin::kUnderflowedMass;
     return {std::log1p(-(rest + error)), std::log1p(-std::max(rest - error, 0.0))};
   }
   double log_difference = 0;
@@ -69,7 +70,7 @@ Bounds GaussianLogDelta(double mu, double epsilon) {
     cancellation = 2 * near / difference;
   }
   const double error =
-      kMillsError * cancellation + shift_error + 0x1p-50 * std::abs(log_difference);
+      margin::kMillsRatio * cancellation + shift_error + margin::Exponent(log_difference);
   const double value = log_density + log_difference;
   return {value - error, std::min(value + error, 0.0)};
 }
@@ -77,7 +78,7 @@ Bounds GaussianLogDelta(double mu, double epsilon) {
 Bounds GaussianPower(double mu, double false_alarm) {
   if (false_alarm == 0 || false_alarm == 1) return {false_alarm, false_alarm};
   const double z = internal::accounting::NormalTailInverse(std::log(false_alarm));
-  const double error = 0x1p-42 * (1 + std::abs(z) + std::abs(mu));
+  const double error = margin::Probit(z, mu);
   return internal::accounting::FromLogarithms(
       {internal::accounting::LogNormalTail(z - mu + error),
        internal::accounting::LogNormalTail(z - mu - error)});
@@ -89,7 +90,7 @@ absl::StatusOr<double> GaussianMuFor(double epsilon, double delta) {
   if (!(epsilon > 0 && epsilon < kLeastEpsilon)) OPTNOISE_RETURN_IF_ERROR(CheckEpsilon(epsilon));
   OPTNOISE_RETURN_IF_ERROR(CheckDelta(delta));
   if (delta == 0) return Invalid("Gaussian noise needs a delta above 0");
-  const double target = std::log(delta) * (1 + 0x1p-51);
+  const double target = margin::LogBelow(delta);
 
   // Newton's method on log delta against log mu, from below; d delta / d mu is phi(a).
   const double tail = std::sqrt(-2 * target);

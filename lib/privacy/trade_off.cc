@@ -9,10 +9,14 @@
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/privacy/gaussian.h"
+#include "optnoise/lib/privacy/internal/effort.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
+
+namespace margin = internal::accounting::margin;
+
 namespace {
 
 using internal::DefaultFloatingPoint;
@@ -20,11 +24,11 @@ using internal::DivideUp;
 using internal::kInfinity;
 using internal::MultiplyUp;
 
-constexpr double kLineMargin = 1 + 0x1p-49;  // Covers a few roundings of positive terms.
+constexpr double kLineMargin = 1 + margin::kOneCall;
 constexpr double kPolygonTail = 1e-25;  // Above the power at which polygons end Gaussian tails.
 
 std::vector<TradeOff::Promise> GaussianPromises(double mu) {
-  constexpr int kCorners = 8192;
+  constexpr int kCorners = internal::accounting::effort::kCurveCorners;
   const double reach = mu * (mu / 2 + internal::accounting::NormalTailInverse(std::log(1e-30)));
   std::vector<TradeOff::Promise> promises;
   for (int i = 0; i <= kCorners; ++i) {
@@ -158,7 +162,7 @@ absl::StatusOr<TradeOff::Order> TradeOff::Compare(const TradeOff& other, double 
     // A polygon is under a concave curve if its corners are.
     return std::all_of(low.lines_.begin(), low.lines_.end(), [&](const Line& line) {
       const double power = high.PolygonPower(line.start);
-      const double rounding = 0x1p-40 * power;
+      const double rounding = margin::kExpOfSum * power;
       return low.PolygonPower(line.start) <=
              power + tolerance * (power - line.start) + rounding + tail;
     });

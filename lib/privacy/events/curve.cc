@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "optnoise/lib/privacy/events/internal/kinds.h"
+#include "optnoise/lib/privacy/internal/margins.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise::internal::accounting {
@@ -34,7 +35,7 @@ class CurveEvent final : public Event {
     for (size_t i = 2; i < corners_.size(); i += 2) {
       const double log_p = std::log(corners_[i + 1] - corners_[i - 1]);
       const double log_q = std::log(corners_[i] - corners_[i - 2]);
-      AddMirroredAtoms(pair, std::abs(log_p - log_q) + 0x1p-49 * (1 - log_p - log_q),
+      AddMirroredAtoms(pair, std::abs(log_p - log_q) + margin::SideLoss(log_p, log_q),
                        std::max(log_p, log_q));
     }
     AddAtom(pair, 0, std::log(1 - corners_.back() - corners_[corners_.size() - 2]));

@@ -33,18 +33,20 @@ struct TangentPlane {
 // The inequality above, divided by r^t. Each factor is within a few roundings, but for `gap`, whose
 // terms cancel, and the exponentials, whose arguments are rounded.
 TradeOff::Promise PromiseOf(double rho, const TangentPlane& plane) {
+  constexpr double kPlaneMargin = 8 * margin::kOneCall;  // No quantity here takes more calls.
   const auto [t, log_r, log_s] = plane;
   const double log_most = t * (t + 1) * rho;
   const double spread = log_r - log_s;
   const double lost = -std::expm1(t * log_s);
   const double regained = -t * std::exp(t * log_s) * std::expm1(log_s);
-  const double gap = lost - regained + 0x1p-46 * (lost + regained * (1 - t * log_s));
+  const double gap = lost - regained + kPlaneMargin * (lost + regained * (1 - t * log_s));
   const double log_above = LogAdd(LogSubtract(log_most, 0), std::log(gap));
   const double below = (t + 1) * -std::expm1(-t * spread);
-  const double rounding = 0x1p-46 * (8 + std::abs(log_above) + t * log_r);
+  const double rounding = kPlaneMargin * (8 + std::abs(log_above) + t * log_r);
   const double delta = std::exp(log_above - t * log_r + rounding) / below;
   const double epsilon = log_r + std::log(t * -std::expm1(-(t + 1) * spread) / below);
-  return {std::max(epsilon + 0x1p-46 * (8 + log_r), 0.0), std::min(delta + 1e-300, 1.0)};
+  return {std::max(epsilon + kPlaneMargin * (8 + log_r), 0.0),
+          std::min(delta + margin::kUnderflowedMass, 1.0)};
 }
 
 // The plane at the least false-alarm rate that the order t + 1 allows at this power, by Newton's

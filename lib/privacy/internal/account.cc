@@ -8,15 +8,13 @@
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/privacy/events/internal/event.h"
 #include "optnoise/lib/privacy/internal/curve.h"
+#include "optnoise/lib/privacy/internal/effort.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise::internal::accounting {
 namespace {
 
-constexpr double kWorkOfAQuestion = 1.4e7;
-constexpr double kWorkOfATerm = 100;  // Spent on each outside the convolutions.
-constexpr double kExampleTolerance = 0.005;
 constexpr size_t kMostPieces = 1'000'000;  // Atoms and ramps, over all events.
 constexpr int kMostSampledCurves = 16;     // Each needs a composition of its own.
 
@@ -53,8 +51,9 @@ class TermCollector {
     }
     if (rho > 0) all.terms.push_back({Guarantee::Zcdp(rho).event()->Losses()});
     if (mu_squared > 0) all.terms.emplace_back().pair.mu = SqrtUp(mu_squared);
-    const double effort = std::clamp(Accountant::kDefaultTolerance / tolerance_, 0.01, 1.0);
-    all.work = effort * (kWorkOfAQuestion - kWorkOfATerm * static_cast<double>(all.terms.size()));
+    const double share = std::clamp(Accountant::kDefaultTolerance / tolerance_, 0.01, 1.0);
+    all.work = share * (effort::kWorkOfAQuestion -
+                        effort::kWorkOfATerm * static_cast<double>(all.terms.size()));
     return all;
   }
 
@@ -116,7 +115,7 @@ class TermCollector {
     if (batch.terms.size() == 1 && batch.terms[0].count == 1 && batch.terms[0].rate == 1)
       return batch.terms[0].pair;
     attained = false;
-    batch.work = kWorkOfAQuestion / kMostSampledCurves;
+    batch.work = effort::kWorkOfAQuestion / kMostSampledCurves;
     return CurveOf(batch, part.neighbours()).AsGuarantee().event()->Losses();
   }
 
@@ -163,7 +162,7 @@ absl::StatusOr<Account> Account::Of(const Guarantee& guarantee, double tolerance
   account.pairs.attained = false;
   account.moments = CollectIfAllowed(WithStandIns(guarantee, &StandIns::moments), tolerance);
   account.examples = CollectIfAllowed(WithStandIns(guarantee, &StandIns::example),
-                                      std::max(tolerance, kExampleTolerance));
+                                      std::max(tolerance, effort::kExampleTolerance));
   return account;
 }
 

@@ -8,8 +8,6 @@
 namespace optnoise::internal::accounting {
 namespace {
 
-constexpr double kMomentMargin = 1e-9;  // Far above the rounding of a sum of positive terms.
-
 // mass (e^x - 1 - x).
 double ExpExcess(double mass, double log_mass, double x) {
   if (std::abs(x) < 1e-3) return mass * x * x * (0.5 + x * (1.0 / 6 + x * (1.0 / 24 + x / 120)));
@@ -85,8 +83,8 @@ double Cumulant::At(double tilt) const {
     sum += part.count * value;
   }
   // Below the order 1 the two parts of the sum cancel, and leave about the order's share of each.
-  const double margin = kMomentMargin / std::min(1 + tilt, 1.0);
-  return std::isinf(sum) ? sum : sum + std::copysign(margin * sum, tilt);
+  const double relative = margin::kLongSum / std::min(1 + tilt, 1.0);
+  return std::isinf(sum) ? sum : sum + std::copysign(relative * sum, tilt);
 }
 
 double Cumulant::Mean() const {
@@ -94,7 +92,7 @@ double Cumulant::Mean() const {
   for (const Part& part : parts_) {
     for (const Outcome& outcome : part.outcomes) sum += part.count * outcome.mean_part;
   }
-  return sum * (1 + kMomentMargin);
+  return sum * (1 + margin::kLongSum);
 }
 
 }  // namespace optnoise::internal::accounting

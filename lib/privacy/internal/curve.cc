@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "optnoise/lib/privacy/internal/effort.h"
+#include "optnoise/lib/privacy/lattice/internal/refinement.h"
+
 namespace optnoise::internal::accounting {
 
 TradeOff CurveOf(const Composition& composition, Neighbours neighbours,
                  const std::vector<double>& deltas) {
-  constexpr int kCorners = 8192;
   std::vector<TradeOff::Promise> promises;
   Composition share = composition;
   share.work /= static_cast<double>(deltas.size() + 1);
@@ -21,15 +23,12 @@ TradeOff CurveOf(const Composition& composition, Neighbours neighbours,
     }
     profiles.emplace_back();
     for (const Question question : questions) {
-      // Chernoff's bound, if it is used at all, follows the finest lattice.
       std::vector<Profile> last;
-      const Bounds answer = share.Answer(question, direction, 0, [&](Profile profile) {
-        if (last.size() == 2) last.erase(last.begin());
-        last.push_back(std::move(profile));
-      });
+      const Bounds answer = Refinement(share, question, direction).Answer(last);
       if (question.kind == Question::Kind::kEpsilon) promises.push_back({answer.upper, 0});
       for (Profile& profile : last) {
-        for (const double corner : profile.Corners(kCorners)) promises.push_back({corner, 0});
+        for (const double corner : profile.Corners(effort::kCurveCorners))
+          promises.push_back({corner, 0});
         profiles.back().push_back(std::move(profile));
       }
     }

@@ -7,26 +7,23 @@
 #include "optnoise/lib/privacy/internal/account.h"
 #include "optnoise/lib/privacy/internal/cumulant.h"
 #include "optnoise/lib/privacy/internal/curve.h"
+#include "optnoise/lib/privacy/internal/effort.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise::internal::accounting {
 namespace {
 
-constexpr double kMomentCells = 1e6;
-constexpr size_t kMostTermsSweptTwice = 5000;
-
 bool HasInfiniteLoss(const Composition& all) {
   return std::any_of(all.terms.begin(), all.terms.end(),
                      [](const Term& term) { return term.pair.infinite > 0; });
 }
 
-// Squares of tiny losses underflow. Over all outcomes, counts and orders, that loses under 1e-280.
 double WithUnderflow(const Composition& all, double divergence) {
   const bool reveals = std::any_of(all.terms.begin(), all.terms.end(), [](const Term& term) {
     return term.pair.top > 0 || term.pair.mu > 0 || term.pair.infinite > 0;
   });
-  return reveals ? divergence + 1e-280 : divergence;
+  return reveals ? divergence + margin::kUnderflowedMoments : divergence;
 }
 
 // Gaussian terms have Rényi(a) <= a times this, sampled or not, and reach it as a grows.
@@ -48,7 +45,7 @@ Composition WithoutGaussians(Composition all) {
 // stretch with the worst bound. K is convex, so a chord bounds it, and K(t) / t rises to `top`.
 double GreatestRenyiRatio(const Composition& all, Direction direction, double least, double most) {
   if (all.terms.empty()) return 0;
-  const Cumulant cumulant(all.terms, direction, std::isinf(most) ? 0 : most, 3e4);
+  const Cumulant cumulant(all.terms, direction, std::isinf(most) ? 0 : most, effort::kRhoCells);
   const double top = all.Top(direction);
   std::map<double, double> known = {{least, least == 0 ? 0 : cumulant.At(least)}};
   double next = std::isinf(most) ? least + 1 : most;
@@ -74,7 +71,7 @@ double GreatestRenyiRatio(const Composition& all, Direction direction, double le
       next = a->first == 0 ? b->first / 16 : std::sqrt(a->first) * std::sqrt(b->first);
     }
   }
-  return bound * (1 + 1e-9);
+  return bound * (1 + margin::kLongSum);
 }
 
 // Over all orders from least + 1 up.
@@ -94,7 +91,7 @@ double SummedMu(const Composition& all) {
     if (term.pair.mu > 0) continue;
     const double mu =
         std::min(GdpMuOfPureDp(term.Top(Direction::kSymmetric)), term.pair.known_gdp_mu);
-    squares = AddUp(squares, static_cast<double>(term.count) * mu * mu * (1 + 1e-9));
+    squares = AddUp(squares, static_cast<double>(term.count) * mu * mu * (1 + margin::kLongSum));
   }
   return SqrtUp(WithUnderflow(all, squares));
 }
@@ -117,12 +114,13 @@ double SweptMu(const Composition& all, const Composition& moments, double summed
     double body = 0;
     for (const auto& [false_alarm, power] : corners) {
       body = std::max(body, NormalTailInverse(std::log(false_alarm)) -
-                                NormalTailInverse(std::log(power)) + 1e-11);
+                                NormalTailInverse(std::log(power)) + margin::kProbitDifference);
     }
     const double s0 = std::sqrt(-2 * std::log(least_power));
-    const double tail = std::sqrt(2 * RhoFrom(moments, s0 / summed)) * s0 / z0 * (1 + 1e-9);
+    const double tail =
+        std::sqrt(2 * RhoFrom(moments, s0 / summed)) * s0 / z0 * (1 + margin::kLongSum);
     best = std::min(best, std::max(body, tail));
-    if (tail <= body || all.terms.size() > kMostTermsSweptTwice) break;
+    if (tail <= body || all.terms.size() > effort::kMostTermsSweptTwice) break;
   }
   return best;
 }
@@ -146,7 +144,7 @@ double RenyiOf(const Composition& all, double order) {
   for (const Direction direction : all.directions) {
     double value = HasInfiniteLoss(all) ? kInfinity : all.Top(direction);
     if (order < 1e15 && !all.terms.empty()) {
-      const Cumulant cumulant(all.terms, direction, std::max(tilt, 0.0), kMomentCells);
+      const Cumulant cumulant(all.terms, direction, std::max(tilt, 0.0), effort::kMomentCells);
       value = std::min(value,
                        WithUnderflow(all, tilt == 0 ? cumulant.Mean() : cumulant.At(tilt) / tilt));
     }
@@ -179,7 +177,8 @@ double GdpMuOf(const Composition& all) {
     return static_cast<int64_t>(std::min(std::ceil(mu * mu / 64), 1e15));
   };
   if (blocks() == 1) return std::min(mu, MuOfBlocks(all, 1, 0.25));
-  if (all.terms.size() > kMostTermsSweptTwice) return std::min(mu, MuOfBlocks(all, blocks(), 0.25));
+  if (all.terms.size() > effort::kMostTermsSweptTwice)
+    return std::min(mu, MuOfBlocks(all, blocks(), 0.25));
   mu = std::min(mu, MuOfBlocks(all, 1, 0.125));
   return blocks() == 1 ? mu : std::min(mu, MuOfBlocks(all, blocks(), 0.125));
 }
@@ -196,7 +195,7 @@ absl::StatusOr<CentralLimitEstimate> CentralLimitOf(const Composition& all) {
   double third = 0;
   for (const Term& term : all.terms) {
     const std::vector<Cell> cells =
-        term.EvenCells(term.Range(1e-30, kDirection), cells_each, kDirection);
+        term.EvenCells(term.LossRange(1e-30, kDirection), cells_each, kDirection);
     const auto count = static_cast<double>(term.count);
     double own_mean = 0;
     for (const Cell& cell : cells) own_mean += std::exp(cell.log_p) * cell.loss;

@@ -1,7 +1,6 @@
 // Arithmetic on probabilities that are held as logarithms, and the normal distribution's tails.
 //
-// The error bounds in this folder take exp, log, expm1, log1p and erfc to be within 8 units of
-// 2^-53, and expect the caller to hold a DefaultFloatingPoint.
+// The caller holds a DefaultFloatingPoint.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/bounds.h"
+#include "optnoise/lib/privacy/internal/margins.h"
 
 namespace optnoise::internal::accounting {
 
@@ -26,17 +26,34 @@ inline double LogSubtract(double a, double b) {
   return a > b ? a + std::log(-std::expm1(b - a)) : -internal::kInfinity;
 }
 
-// The rounded sum, or the next double if that is below the exact one (Knuth's two-sum).
-inline double AddUp(double a, double b) {
+// The exact a + b less the rounded one (Knuth's two-sum).
+inline double LostFromSum(double a, double b) {
   const double sum = a + b;
   const double from_b = sum - a;
-  return (a - (sum - from_b)) + (b - from_b) > 0 ? std::nextafter(sum, internal::kInfinity) : sum;
+  return (a - (sum - from_b)) + (b - from_b);
 }
 
-// Bounds on a probability from bounds on its logarithm, also where it is subnormal.
+inline double AddUp(double a, double b) {
+  return LostFromSum(a, b) > 0 ? std::nextafter(a + b, kInfinity) : a + b;
+}
+
+// A sum of terms of one sign that is within two roundings, for up to 10^7 of them.
+class CompensatedSum {
+ public:
+  void Add(double term) {
+    lost_ += LostFromSum(sum_, term);
+    sum_ += term;
+  }
+  double value() const { return std::isinf(sum_) ? sum_ : sum_ + lost_; }
+
+ private:
+  double sum_ = 0;
+  double lost_ = 0;
+};
+
+// Bounds on a probability from bounds on its logarithm.
 inline Bounds FromLogarithms(Bounds logs) {
-  return {std::max(std::exp(logs.lower) * (1 - 0x1p-49) - 1e-322, 0.0),
-          std::min(std::exp(logs.upper) * (1 + 0x1p-49) + 1e-322, 1.0)};
+  return {margin::Below(std::exp(logs.lower)), std::min(margin::Above(std::exp(logs.upper)), 1.0)};
 }
 
 // The logarithm of the greatest value of (1 - e^-x) e^(-tilt x): how much delta a unit of tilted
@@ -60,19 +77,14 @@ double LeastPassing(double low, double high, const Test& passes) {
 // About where a function with one valley is least. It only proposes: no bound rests on it.
 double LeastAt(double low, double high, const std::function<double(double)>& function);
 
-// Relative error of MillsRatio, twice over. Below 5 it is that of erfc and exp plus 3 x^2 units of
-// 2^-53 from their arguments. The continued fraction adds positive terms only, and its remainder is
-// below 2^-60.
-inline constexpr double kMillsError = 0x1p-45;
 double MillsRatio(double x);  // Phi(-x) / phi(x), for x >= -1.
 
 double LogNormalTail(double z);             // log Phi(-z).
-double NormalTailInverse(double log_tail);  // Its inverse, within 2^-44 (1 + |z|).
-// log P(|Z - centre| < half_width), within 2^-47 (8 + |result|).
+double NormalTailInverse(double log_tail);  // Its inverse.
+// log P(|Z - centre| < half_width), within margin::EventLogMass.
 double LogNormalMass(double centre, double half_width);
 
-// The mu for which epsilon-DP is mu-GDP, to within a relative 1e-10. Randomized response needs it
-// all.
+// The mu for which epsilon-DP is mu-GDP, within margin::kLongSum. Randomized response needs it all.
 double GdpMuOfPureDp(double epsilon);
 
 }  // namespace optnoise::internal::accounting

@@ -47,7 +47,7 @@ void CutRamp(const LossDistribution::Ramp& ramp, double scale, const std::vector
       const double log_p = ramp.log_density - middle * ramp.decay + std::log(length) + bulge;
       const double loss =
           ramp.top - middle * ramp.span + (bulge - LogMeanExp((ramp.decay - ramp.span) * length));
-      const double error = 0x1p-47 * (scale + (bulge > 1e-6 ? 1 : 0));
+      const double error = margin::RampCellLoss(scale, bulge);
       cells.push_back({log_p, log_p - loss, std::clamp(loss + error, low, high), low, high});
       from = to;
     }
@@ -60,7 +60,7 @@ void CutGaussian(double mu, const std::vector<double>& cuts, std::vector<Cell>& 
   const auto standard = [mu](double loss) { return loss / mu - mu / 2; };
   const auto add = [&](double log_p, double log_q, double low, double high) {
     if (log_p == -kInfinity || log_q == -kInfinity) return;
-    const double error = 0x1p-47 * (16 - log_p - log_q);
+    const double error = margin::GaussianCellLoss(log_p, log_q);
     cells.push_back({log_p, log_q, std::clamp(log_p - log_q + error, low, high), low, high});
   };
   const double first = standard(cuts.front());
@@ -84,12 +84,12 @@ double LogLowerShare(double above, double width) {
   return LogUpperShare(width - above, width) - above;
 }
 
-double Term::Sampled(double loss, Direction direction) const {
+double Term::SampledLoss(double loss, Direction direction) const {
   if (rate == 1) return loss;
   return MixesP(loss, direction) ? MixedLoss(loss, rate) : -MixedLoss(-loss, rate);
 }
 
-double Term::Unsampled(double loss, Direction direction) const {
+double Term::UnsampledLoss(double loss, Direction direction) const {
   if (rate == 1) return loss;
   return MixesP(loss, direction) ? UnmixedLoss(loss, rate) : -UnmixedLoss(-loss, rate);
 }
@@ -106,11 +106,11 @@ double Term::Top(Direction direction) const {
   // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
   if (rate == 1) return pair.mu > 0 ? kInfinity : pair.top;
   // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
-  const double top = Sampled(unbounded ? kInfinity : pair.top, direction);
-  return pair.top == 0 && !unbounded ? 0 : top * (1 + 0x1p-44) + 1e-300;
+  const double top = SampledLoss(unbounded ? kInfinity : pair.top, direction);
+  return pair.top == 0 && !unbounded ? 0 : margin::SampledTopAbove(top);
 }
 
-Bounds Term::Range(double tail, Direction direction) const {
+Bounds Term::LossRange(double tail, Direction direction) const {
   if (pair.mu == 0) return {-pair.top, pair.top};
   const double mu = pair.mu;
   const auto reach = [mu](double mass) {
@@ -142,19 +142,21 @@ std::vector<Cell> Term::Cells(std::vector<double> cuts, Direction direction) con
   }
   const double log_in = std::log(rate);
   const double log_out = std::log1p(-rate);
-  long double variation = 0;
+  CompensatedSum variation;
   for (Cell& cell : cells) {
-    if (cell.high > 0) variation += std::exp(LogSubtract(cell.log_p, cell.log_q));
+    if (cell.high > 0 && direction == Direction::kSymmetric) {
+      variation.Add(std::exp(LogSubtract(cell.log_p, cell.log_q)));
+    }
     if (MixesP(cell.high, direction)) {
       cell.log_p = LogAdd(log_in + cell.log_p, log_out + cell.log_q);
     } else {
       cell.log_q = LogAdd(log_in + cell.log_q, log_out + cell.log_p);
     }
-    for (double* loss : {&cell.loss, &cell.low, &cell.high}) *loss = Sampled(*loss, direction);
+    for (double* loss : {&cell.loss, &cell.low, &cell.high}) *loss = SampledLoss(*loss, direction);
   }
   std::erase_if(cells, [](const Cell& cell) { return std::isinf(cell.loss); });
-  if (direction == Direction::kSymmetric && variation > 1e-300) {
-    const double log_mass = log_out + std::log(static_cast<double>(variation));
+  if (variation.value() > margin::kUnderflowedMass) {
+    const double log_mass = log_out + std::log(variation.value());
     cells.push_back({log_mass, log_mass, 0, 0, 0});
   }
   return cells;
@@ -168,16 +170,13 @@ std::vector<Cell> Term::EvenCells(Bounds range, int cells, Direction direction) 
   return Cells(std::move(cuts), direction);
 }
 
-// Before sampling, a loss is within a few units of 2^-53 of the pair's own scale. Sampling has a
-// slope of at most its result plus the rate, and its own rounding grows with log(rate).
 double Term::LossError(double extent) const {
-  if (rate == 1) return 0x1p-46 * std::max(extent, pair.top);
-  return 0x1p-46 * extent * (1 + (pair.mu * pair.mu + pair.top - std::log(rate)) / 16);
+  if (rate == 1) return margin::CellLoss(extent, pair.top);
+  return margin::SampledCellLoss(extent, pair.mu * pair.mu + pair.top, rate);
 }
 
-// A Gaussian cell's place under Q is rounded at the size of mu.
 double Term::LogMassError(double log_mass) const {
-  return 0x1p-46 * (8 + std::abs(log_mass) + pair.mu - std::log(rate));
+  return margin::CellLogMass(log_mass, pair.mu, rate);
 }
 
 }  // namespace optnoise::internal::accounting

@@ -41,13 +41,13 @@ struct Term {
   int64_t count = 1;
 
   // The loss after sampling, and back.
-  double Sampled(double loss, Direction direction) const;
-  double Unsampled(double loss, Direction direction) const;
+  double SampledLoss(double loss, Direction direction) const;
+  double UnsampledLoss(double loss, Direction direction) const;
   // The greatest finite loss, rounded up: infinite for Gaussian noise.
   double Top(Direction direction) const;
   double InfiniteMass(Direction direction) const;
   // Losses before sampling outside which each side has a P-mass of about `tail` at most.
-  Bounds Range(double tail, Direction direction) const;
+  Bounds LossRange(double tail, Direction direction) const;
 
   // All finite losses, cut at these rising losses before sampling. Only a Gaussian cell above the
   // last cut, if there is one, has an infinite `high`.

@@ -1,10 +1,13 @@
 // Guarantees, the accountant, trade-off curves and the calibrator.
 #include <array>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <string>
 
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/privacy/calibrate.h"
+#include "optnoise/lib/privacy/risk.h"
 #include "optnoise/tools/python/bindings/callback.h"
 #include "optnoise/tools/python/bindings/numbers.h"
 
@@ -62,6 +65,23 @@ void BindGuarantee(nb::module_& module) {
             return Checked(self.Sampled(ReadDouble(rate, "rate", Rounding::kUp)));
           },
           "rate"_a, "All of this, run on one secret random sample of the people.")
+      .def(
+          "__add__",
+          [](const Guarantee& self, const Guarantee& other) {
+            return Checked(Guarantee::Composed({self, other}));
+          },
+          "other"_a, nb::is_operator(), "Both releases, on the same people.")
+      .def(
+          "__eq__", [](const Guarantee& self, const Guarantee& other) { return self == other; },
+          "other"_a, nb::is_operator())
+      .def("__hash__",
+           [](const Guarantee& self) { return std::hash<std::string>()(self.ToString()); })
+      .def(
+          "describe_risk",
+          [](const Guarantee& self) {
+            return Take(WithoutGil([&] { return DescribeRisk(self); }));
+          },
+          "What an attacker can do, in plain words.")
       .def_prop_ro("neighbours",
                    [](const Guarantee& self) { return NeighboursName(self.neighbours()); })
       .def("__str__", &Guarantee::ToString)
@@ -114,8 +134,11 @@ void BindAccountant(nb::module_& module) {
       .def(
           "epsilon_bounds",
           [](const Accountant& self, nb::handle delta) {
-            const Rational least = ReadRational(delta, "delta", Rounding::kDown);
-            return Ask<&Accountant::Epsilon>(self, ToDouble(least, Rounding::kNearest));
+            const double nearest =
+                ToDouble(ReadRational(delta, "delta", Rounding::kDown), Rounding::kNearest);
+            const Bounds bounds =
+                Take(WithoutGil([&] { return self.EpsilonAtDecimal(nearest); })).epsilon;
+            return Ends(bounds.lower, bounds.upper);
           },
           "delta"_a, "(lower, upper) around the least epsilon. The upper end is the guarantee.")
       .def(

@@ -28,7 +28,7 @@ class Event {
   // Holds every parameter, so that events are equal if their texts are.
   virtual EventText Text() const = 0;
   // Of a checked event: a pair that is at least as easy to tell apart as its outputs on any two
-  // neighbours. Losses are within 2^-47 top, and the logarithm m of a mass within 2^-47 (8 + |m|).
+  // neighbours. It is within margin::EventLoss and margin::EventLogMass.
   virtual LossDistribution Losses() const = 0;
 
   // Whether it hides a person's answer only, and so has the neighbours kReplace.

@@ -1,18 +1,19 @@
 #include "optnoise/lib/privacy/lattice/internal/convolver.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 #include <numbers>
 #include <numeric>
 #include <optional>
 #include <utility>
 
+#include "optnoise/lib/privacy/internal/effort.h"
+#include "optnoise/lib/privacy/internal/margins.h"
+
 namespace optnoise::internal::accounting {
 namespace {
 
-constexpr size_t kCorePoints = 128;
+using effort::kCorePoints;
 
 // A lattice's weights as those of its heaviest run of points, plus `scale` times those of `rest`.
 struct CoreAndRest {
@@ -55,81 +56,23 @@ struct CoreAndRest {
 
 }  // namespace
 
-template <class Real>
-std::vector<std::complex<Real>> Fourier<Real>::Transform(
-    const std::vector<std::complex<Real>>& values) {
-  std::vector<std::complex<Real>> result(values.size());
-  plans_.try_emplace(values.size(), values.size(), false)
-      .first->second.transform(values.data(), result.data());
-  return result;
-}
-
-// P and Q travel as the real and imaginary parts of one transform.
-//
-// A transform of length n is off by at most g = 8 log2 n + 8 units of rounding, in the 2-norm
-// (Higham, Accuracy and Stability, Theorem 24.2: a radix-4 stage costs 8 units for its twiddle
-// factor, 3 for the product and 2 for the sums). No frequency exceeds 1 in size, so the three
-// transforms leave an error of 2-norm at most 2 g (|a| + |b|), and of 1-norm sqrt(size) times that.
-template <class Real>
-double Fourier<Real>::Convolve(const Lattice& a, const Lattice& b, Lattice& sum) {
-  using Complex = std::complex<Real>;
-  const size_t size = a.size() + b.size() - 1;
-  const size_t length = std::max<size_t>(std::bit_ceil(size), 2);
-  const bool square = &a == &b;
-  double norms = 0;
-  const auto spectrum = [&](const Lattice& lattice) {
-    std::vector<Complex> packed(length);
-    double squares = 0;
-    for (size_t j = 0; j < lattice.size(); ++j) {
-      const double p = lattice.p.weights[j];
-      const double q = lattice.q.weights[j];
-      packed[j] = {p, q};
-      squares += p * p + q * q;
-    }
-    norms += std::sqrt(squares) * (square ? 2 : 1);
-    return Transform(packed);
-  };
-  const std::vector<Complex> of_a = spectrum(a);
-  const std::vector<Complex> distinct = square ? std::vector<Complex>() : spectrum(b);
-  const std::vector<Complex>& of_b = square ? of_a : distinct;
-  std::vector<Complex> product(length);
-  for (size_t f = 0; f < length; ++f) {
-    const size_t mirror = (length - f) & (length - 1);
-    const Complex a_mirror = std::conj(of_a[mirror]);
-    const Complex b_mirror = std::conj(of_b[mirror]);
-    const Complex p = (of_a[f] + a_mirror) * (of_b[f] + b_mirror);  // 4 P.
-    const Complex q = (of_a[f] - a_mirror) * (of_b[f] - b_mirror);  // -4 Q.
-    // Stored backward, so that the forward transform inverts it.
-    product[mirror] = {p.real() + q.imag(), p.imag() - q.real()};
-  }
-  const std::vector<Complex> packed = Transform(product);
-  const double scale = 0.25 / static_cast<double>(length);
-  sum.p.weights.resize(size);
-  sum.q.weights.resize(size);
-  for (size_t j = 0; j < size; ++j) {
-    sum.p.weights[j] = std::max(static_cast<double>(packed[j].real()) * scale, 0.0);
-    sum.q.weights[j] = std::max(static_cast<double>(packed[j].imag()) * scale, 0.0);
-  }
-  return 8 * static_cast<double>(std::numeric_limits<Real>::epsilon()) *
-         static_cast<double>(std::bit_width(length)) * norms * std::sqrt(static_cast<double>(size));
-}
-
 // A rare sample leaves nearly all the weight on a few points, and the round-off that they spread
 // over the tail is multiplied by the count. Summed directly, they add only a relative error.
 double Convolver::ConvolveExtended(const Lattice& a, const Lattice& b, Lattice& sum) {
   const CoreAndRest of_a(a);
   const CoreAndRest of_b(b);
   const double scale = of_a.scale * of_b.scale;
-  if (scale > 1.0 / 16) return long_fourier_.Convolve(a, b, sum);
-  const double round_off = long_fourier_.Convolve(of_a.rest, &a == &b ? of_a.rest : of_b.rest, sum);
+  if (scale > 1.0 / 16) return extended_fourier_.Convolve(a, b, sum);
+  const double round_off =
+      extended_fourier_.Convolve(of_a.rest, &a == &b ? of_a.rest : of_b.rest, sum);
   for (const auto side : {&Lattice::p, &Lattice::q}) {
     std::vector<double>& weights = (sum.*side).weights;
     for (double& weight : weights) weight *= scale;
     of_a.AddCoreTimes((a.*side).weights, (b.*side).weights, 1, weights);
     of_b.AddCoreTimes((b.*side).weights, (of_a.rest.*side).weights, of_a.scale, weights);
-    (sum.*side).log_scale_error = 0x1p-52 * (kCorePoints + 2);
+    (sum.*side).log_scale_error = margin::DirectConvolution(kCorePoints);
   }
-  return round_off * scale + 0x1p-58;  // Enough for underflow, and for trimming to go on.
+  return round_off * scale + std::max(margin::kUnderflowedWeights, effort::kLeastExtendedRoundOff);
 }
 
 Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
@@ -137,7 +80,7 @@ Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
   const double round_off = extended_ ? ConvolveExtended(a, b, sum) : fourier_.Convolve(a, b, sum);
   sum.top = a.top + b.top;
   sum.step = a.step;
-  sum.drift = a.drift + b.drift + 0x1p-52 * std::abs(sum.top);
+  sum.drift = a.drift + b.drift + margin::Sum(sum.top);
   sum.escaped = a.escaped + b.escaped;
 
   for (const auto side : {&Lattice::p, &Lattice::q}) {
@@ -148,8 +91,9 @@ Lattice Convolver::Convolve(const Lattice& a, const Lattice& b) {
     result.tilt = first.tilt;
     result.log_scale = first.log_scale + second.log_scale;
     result.log_scale_error +=
-        first.log_scale_error + second.log_scale_error + 0x1p-52 * (1 + std::abs(result.log_scale));
-    result.error = (first.error + second.error + first.error * second.error + round_off) * 1.000001;
+        first.log_scale_error + second.log_scale_error + margin::Sum(1, result.log_scale);
+    result.error = (first.error + second.error + first.error * second.error + round_off) *
+                   margin::kErrorGrowth;
   }
   Trim(sum, round_off / 8);
   return sum;
@@ -161,13 +105,13 @@ Lattice Convolver::Fitted(Lattice lattice) const {
   return lattice;
 }
 
-Discretised Convolver::Fitted(Lattice bulk, Lattice rest) const {
+BulkAndRest Convolver::Fitted(Lattice bulk, Lattice rest) const {
   while (bulk.size() > most_points_) CoarsenTo(2 * bulk.step, rest.top, bulk);
   if (bulk.step < rest.step) return {std::move(bulk), std::move(rest)};
   return {std::nullopt, Unite(std::move(bulk), std::move(rest), most_points_)};
 }
 
-Lattice Convolver::Whole(Discretised parts) const {
+Lattice Convolver::Whole(BulkAndRest parts) const {
   if (!parts.bulk) return std::move(parts.rest);
   return Unite(std::move(*parts.bulk), std::move(parts.rest), most_points_);
 }
@@ -181,7 +125,7 @@ Lattice Convolver::ComposeLattices(Lattice a, Lattice b) {
 
 // (A + R)(B + S) = AB + (A + R) S + RB, so a bulk is coarsened only in the rare company of a rest.
 // The order of coarsening keeps the points of both products among those of AB.
-Discretised Convolver::Compose(Discretised a, Discretised b) {
+BulkAndRest Convolver::Compose(BulkAndRest a, BulkAndRest b) {
   if (!a.bulk || !b.bulk) {
     return {std::nullopt, ComposeLattices(Whole(std::move(a)), Whole(std::move(b)))};
   }
@@ -203,7 +147,7 @@ Discretised Convolver::Compose(Discretised a, Discretised b) {
 }
 
 // (B + R)^2 = B^2 + (2B + R) R, which takes about half the transforms.
-Discretised Convolver::Square(Discretised parts) {
+BulkAndRest Convolver::Square(BulkAndRest parts) {
   const Lattice& rest = parts.rest;
   if (!parts.bulk) return {std::nullopt, Fitted(Convolve(rest, rest))};
   Lattice bulk = Convolve(*parts.bulk, *parts.bulk);
@@ -212,9 +156,9 @@ Discretised Convolver::Square(Discretised parts) {
   return Fitted(std::move(bulk), ComposeLattices(Whole(parts), rest));
 }
 
-Discretised Convolver::Repeat(Discretised power, int64_t count) {
+BulkAndRest Convolver::Repeat(BulkAndRest power, int64_t count) {
   for (; count % 2 == 0; count /= 2) power = Square(std::move(power));
-  Discretised result = power;
+  BulkAndRest result = power;
   while ((count /= 2) > 0) {
     power = Square(std::move(power));
     if (count % 2 == 1) result = Compose(std::move(result), power);

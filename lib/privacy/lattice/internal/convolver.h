@@ -1,26 +1,13 @@
 // Composition of lattices by FFT.
 #pragma once
 
-#include <complex>
-#include <kissfft/kissfft.hh>
-#include <map>
-#include <vector>
+#include <cstddef>
+#include <cstdint>
 
 #include "optnoise/lib/privacy/lattice/internal/discretise.h"
+#include "optnoise/lib/privacy/lattice/internal/fourier.h"
 
 namespace optnoise::internal::accounting {
-
-template <class Real>
-class Fourier {
- public:
-  // Sets the weights of `sum`, and returns a bound on the sum of their round-off.
-  double Convolve(const Lattice& a, const Lattice& b, Lattice& sum);
-
- private:
-  std::vector<std::complex<Real>> Transform(const std::vector<std::complex<Real>>& values);
-
-  std::map<size_t, kissfft<Real>> plans_;
-};
 
 // Composes lattices whose steps differ by powers of two. It doubles the step whenever a result has
 // more than `most_points`, so that time grows with the logarithm of a count.
@@ -31,16 +18,16 @@ class Convolver {
   Convolver(size_t most_points, bool extended, double cut_share)
       : most_points_(most_points), extended_(extended), cut_share_(cut_share) {}
 
-  Discretised Compose(Discretised a, Discretised b);
-  Discretised Repeat(Discretised power, int64_t count);
-  Lattice Whole(Discretised parts) const;
+  BulkAndRest Compose(BulkAndRest a, BulkAndRest b);
+  BulkAndRest Repeat(BulkAndRest power, int64_t count);
+  Lattice Whole(BulkAndRest parts) const;
 
  private:
-  Discretised Square(Discretised parts);
+  BulkAndRest Square(BulkAndRest parts);
   Lattice ComposeLattices(Lattice a, Lattice b);
   // Coarsened to the most points. A bulk that is then no finer than the rest joins it.
   Lattice Fitted(Lattice lattice) const;
-  Discretised Fitted(Lattice bulk, Lattice rest) const;
+  BulkAndRest Fitted(Lattice bulk, Lattice rest) const;
   Lattice Convolve(const Lattice& a, const Lattice& b);
   double ConvolveExtended(const Lattice& a, const Lattice& b, Lattice& sum);
 
@@ -48,7 +35,7 @@ class Convolver {
   bool extended_;
   double cut_share_;
   Fourier<double> fourier_;
-  Fourier<long double> long_fourier_;
+  Fourier<ExtendedReal> extended_fourier_;
 };
 
 }  // namespace optnoise::internal::accounting

@@ -5,12 +5,15 @@
 #include <utility>
 #include <vector>
 
+#include "optnoise/lib/privacy/internal/effort.h"
+#include "optnoise/lib/privacy/internal/numerics.h"
+
 namespace optnoise::internal::accounting {
 namespace {
 
 // Each cell lies between two neighbouring points, or beyond the ends.
-Lattice Place(std::vector<Cell> cells, const Term& term, const Points& points, double loss_error,
-              double tilt, bool extended) {
+Lattice Place(std::vector<Cell> cells, const Term& term, const LossPoints& points,
+              double loss_error, double tilt, bool extended) {
   const double top = points.top;
   const double step = points.step;
   const size_t size = points.size;
@@ -23,7 +26,8 @@ Lattice Place(std::vector<Cell> cells, const Term& term, const Points& points, d
   lattice.drift = 2 * loss_error;
   std::erase_if(cells, [&](const Cell& cell) {
     const bool escapes = cell.high > top + loss_error;
-    if (escapes) lattice.escaped += std::exp(cell.log_p + term.LogMassError(cell.log_p)) + 1e-320;
+    if (escapes)
+      lattice.escaped += std::exp(cell.log_p + term.LogMassError(cell.log_p)) + margin::kSubnormal;
     return escapes;
   });
 
@@ -63,47 +67,41 @@ Lattice Place(std::vector<Cell> cells, const Term& term, const Points& points, d
     for (const Share& share : shares) most = std::max(most, log_weight(share));
     // Rounding is relative to each weight. Counted so, it scales the answer; counted in `error`, it
     // is smaller, but swamps a tail that the tilt cannot lift.
-    const double relative = extended ? term.LogMassError(-100) + 0x1p-50 * 100 : 0;
+    const double relative = extended ? term.LogMassError(-100) + margin::Exponent(100) : 0;
     side->log_scale_error = relative;
-    // Knuth's two-sum keeps what each addition loses, however many cells meet at a point.
-    side->weights.assign(size, 0);
-    std::vector<double> lost(size);
+    std::vector<CompensatedSum> sums(size);  // Any number of cells can meet at a point.
     for (const Share& share : shares) {
       const double exponent = log_weight(share);
       if (!(exponent > most - 700)) continue;
       const double weight = std::exp(exponent - most);
-      const double before =
-          std::exchange(side->weights[share.point], side->weights[share.point] + weight);
-      const double added = side->weights[share.point] - before;
-      lost[share.point] += (before - (side->weights[share.point] - added)) + (weight - added);
-      const double rounding =
-          term.LogMassError(share.cell->*log_mass) + 0x1p-50 * std::abs(exponent);
+      sums[share.point].Add(weight);
+      const double rounding = term.LogMassError(share.cell->*log_mass) + margin::Exponent(exponent);
       side->error += weight * std::max(rounding - relative, 0.0);
     }
-    for (size_t j = 0; j < size; ++j) side->weights[j] += lost[j];
+    for (const CompensatedSum& sum : sums) side->weights.push_back(sum.value());
     side->log_scale = most;
     side->Normalise();
   }
-  Trim(lattice, extended ? 0x1p-62 : 0x1p-50);
+  Trim(lattice, extended ? effort::kTrimmedExtendedWeight : effort::kTrimmedWeight);
   return lattice;
 }
 
 }  // namespace
 
-Discretised Discretise(const Term& term, Direction direction, double tilt, const Points& all,
-                       const std::optional<Points>& bulk, bool extended) {
+BulkAndRest Discretise(const Term& term, Direction direction, double tilt, const LossPoints& all,
+                       const std::optional<LossPoints>& bulk, bool extended) {
   std::vector<double> cuts;
-  const auto cut_at = [&](double loss) { cuts.push_back(term.Unsampled(loss, direction)); };
+  const auto cut_at = [&](double loss) { cuts.push_back(term.UnsampledLoss(loss, direction)); };
   for (size_t j = all.size; j-- > 0;) {
     const double loss = all.At(j);
-    const double margin = all.step / 2;
-    if (!bulk || loss < bulk->bottom() - margin || loss > bulk->top + margin) cut_at(loss);
+    const double half = all.step / 2;
+    if (!bulk || loss < bulk->bottom() - half || loss > bulk->top + half) cut_at(loss);
   }
   for (size_t j = bulk ? bulk->size : 0; j-- > 0;) cut_at(bulk->At(j));
   std::vector<Cell> cells = term.Cells(std::move(cuts), direction);
 
   const double loss_error = term.LossError(std::max(std::abs(all.top), std::abs(all.bottom())));
-  Discretised release;
+  BulkAndRest release;
   if (bulk) {
     const auto inner = std::stable_partition(cells.begin(), cells.end(), [&](const Cell& cell) {
       return cell.low < bulk->bottom() - loss_error || cell.high > bulk->top + loss_error;

@@ -10,7 +10,7 @@
 namespace optnoise::internal::accounting {
 
 // Evenly spaced losses, from the top down.
-struct Points {
+struct LossPoints {
   double top;
   double step;
   size_t size;
@@ -21,14 +21,14 @@ struct Points {
 
 // A rare sample has nearly all its mass in a range thousands of times narrower than its tail, and
 // the error of a step there is multiplied by the count. So that bulk may have a finer lattice.
-struct Discretised {
+struct BulkAndRest {
   std::optional<Lattice> bulk;  // Nothing escapes from it, and its step is less than the rest's.
   Lattice rest;                 // All other outcomes.
 };
 
 // Losses below `all` are raised to its last point. `bulk` runs from one of those points to another,
 // in steps that are a power of two finer. `extended` is for a Convolver in extended precision.
-Discretised Discretise(const Term& term, Direction direction, double tilt, const Points& all,
-                       const std::optional<Points>& bulk, bool extended);
+BulkAndRest Discretise(const Term& term, Direction direction, double tilt, const LossPoints& all,
+                       const std::optional<LossPoints>& bulk, bool extended);
 
 }  // namespace optnoise::internal::accounting

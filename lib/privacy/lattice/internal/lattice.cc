@@ -13,7 +13,7 @@ namespace {
 void MoveTop(Lattice& lattice, double points_down) {
   const double distance = points_down * lattice.step;
   lattice.top -= distance;
-  lattice.drift += 0x1p-52 * (std::abs(lattice.top) + std::abs(distance));
+  lattice.drift += margin::Sum(lattice.top, distance);
   for (TiltedMasses* side : {&lattice.p, &lattice.q}) side->Scale(side->tilt * distance);
 }
 
@@ -34,8 +34,8 @@ void KeepEveryOther(Lattice& lattice, size_t offset) {
       if (j % 2 == 1) coarse[j / 2 + 1] += weight * down;
     }
     side->weights = std::move(coarse);
-    side->error = (side->error + 1e-300) * std::max(stay, up + down);
-    side->log_scale_error += 0x1p-48 * (1 + side->tilt * step);
+    side->error = (side->error + margin::kUnderflowedMass) * std::max(stay, up + down);
+    side->log_scale_error += margin::Coarsening(side->tilt, step);
     side->Scale(log_most);
     side->Normalise();
   }
@@ -49,9 +49,8 @@ void AddMasses(const TiltedMasses& part, size_t first, TiltedMasses& sum) {
   for (size_t j = 0; j < part.weights.size(); ++j) {
     sum.weights[first + j] += factor * part.weights[j];
   }
-  sum.error += std::max(factor, 1e-300) * part.error;
-  // Past e^-746 the factor is 0, and Normalise allows for what underflows.
-  const double rounding = 0x1p-53 * (12 + std::min(-log_factor, 746.0));
+  sum.error += std::max(factor, margin::kUnderflowedMass) * part.error;
+  const double rounding = margin::Rescaling(log_factor);
   sum.log_scale_error = std::max(sum.log_scale_error, part.log_scale_error + rounding);
 }
 
@@ -84,8 +83,9 @@ void CutTop(Lattice& lattice, double allowance) {
   double mass = 0;
   for (; cut + 1 < lattice.size(); ++cut) {
     const double rise = p.tilt * static_cast<double>(cut) * lattice.step;
-    const double margin = p.log_scale_error + 0x1p-48 * (1000 + std::abs(p.log_scale) + rise);
-    const double more = std::exp(std::log(p.weights[cut]) + p.log_scale + rise + margin) + 1e-305;
+    const double log_error = p.log_scale_error + margin::PointLogMass(p.log_scale, rise);
+    const double more =
+        std::exp(std::log(p.weights[cut]) + p.log_scale + rise + log_error) + margin::kSubnormal;
     if (!(mass + more <= allowance)) break;
     mass = AddUp(mass, more);
   }
@@ -139,15 +139,15 @@ Lattice Unite(Lattice a, Lattice b, size_t most_points) {
 
 void TiltedMasses::Scale(double log_factor) {
   log_scale += log_factor;
-  log_scale_error += 0x1p-53 * std::abs(log_scale) + 0x1p-50 * std::abs(log_factor);
+  log_scale_error += margin::Units(std::abs(log_scale)) + margin::Exponent(log_factor);
 }
 
 void TiltedMasses::Normalise() {
   const double sum = std::max(std::accumulate(weights.begin(), weights.end(), 0.0), 1e-300);
   const double inverse = 1 / sum;
   for (double& weight : weights) weight *= inverse;
-  error = error * inverse + 1e-290;
-  log_scale_error += 0x1p-52;
+  error = error * inverse + margin::kUnderflowedWeights;
+  log_scale_error += margin::Units(2);  // The inverse, and the product.
   Scale(std::log(sum));
 }
 

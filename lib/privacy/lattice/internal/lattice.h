@@ -36,8 +36,8 @@ struct Lattice {
   double escaped = 0;  // P-mass above the top, which upper bounds count as infinite loss.
 
   size_t size() const { return p.weights.size(); }
-  double Loss(size_t j) const { return top - static_cast<double>(j) * step; }
-  double bottom() const { return Loss(size() - 1); }
+  double LossAt(size_t j) const { return top - static_cast<double>(j) * step; }
+  double bottom() const { return LossAt(size() - 1); }
 };
 
 // Drops weight up to `allowance` from each end, and counts it as error.

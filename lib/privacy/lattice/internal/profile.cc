@@ -11,9 +11,9 @@ namespace optnoise::internal::accounting {
 Profile::Profile(Lattice lattice, Bounds infinite)
     : lattice_(std::move(lattice)), delta_at_(lattice_.size()), infinite_(infinite) {
   const double step = lattice_.step;
-  infinite_.upper = AddUp(infinite_.upper, lattice_.escaped * (1 + 1e-9));
-  lattice_.drift += 0x1p-50 * (std::abs(lattice_.top) + std::abs(lattice_.bottom()));
-  log_error_ = std::log(lattice_.p.error) + LogHockeyStickPeak(lattice_.p.tilt) + 1e-9;
+  infinite_.upper = AddUp(infinite_.upper, lattice_.escaped * (1 + margin::kLongSum));
+  lattice_.drift += 4 * margin::Sum(lattice_.top, lattice_.bottom());
+  log_error_ = std::log(lattice_.p.error) + LogHockeyStickPeak(lattice_.p.tilt) + margin::kLongSum;
   // Only positive terms are added, so nothing cancels.
   for (TiltedMasses* side : {&lattice_.p, &lattice_.q}) {
     const double ratio = std::exp(-side->tilt * step);
@@ -34,16 +34,14 @@ Profile Profile::FromCumulant(double tilt, double cumulant, Bounds infinite) {
   return {std::move(unknown), infinite};
 }
 
-// In the logarithm of a mass: the recurrences above round a few times at each point.
-double Profile::Margin(const TiltedMasses& side) const {
-  const auto points = static_cast<double>(lattice_.size());
-  return side.log_scale_error + 0x1p-48 * (points + 200 + std::abs(side.log_scale) +
-                                           side.tilt * (points - 1) * lattice_.step);
+double Profile::LogMassError(const TiltedMasses& side) const {
+  return side.log_scale_error +
+         margin::TailLogMass(lattice_.size(), side.log_scale, side.tilt, lattice_.step);
 }
 
 double Profile::LogFiniteDelta(double epsilon) const {
   const TiltedMasses& p = lattice_.p;
-  const double depth = lattice_.top - epsilon + lattice_.drift + 0x1p-48 * std::abs(epsilon);
+  const double depth = lattice_.top - epsilon + lattice_.drift + margin::Depth(epsilon);
   double log_sum = log_error_ + p.tilt * depth;
   if (depth > 0) {
     const double point =
@@ -53,12 +51,13 @@ double Profile::LogFiniteDelta(double epsilon) const {
     const double sum = std::exp(-below) * delta_at_[j] - std::expm1(-below) * p.weights[j];
     log_sum = LogAdd(log_sum, std::log(sum) + p.tilt * point * lattice_.step);
   }
-  const double result = log_sum + p.log_scale + Margin(p);
+  const double result = log_sum + p.log_scale + LogMassError(p);
   return result < 0 ? result : 0;  // Also where the error has overflowed.
 }
 
 double Profile::UpperDelta(double epsilon) const {
-  return std::min(AddUp(std::exp(LogFiniteDelta(epsilon)) + 1e-322, infinite_.upper), 1.0);
+  return std::min(AddUp(std::exp(LogFiniteDelta(epsilon)) + margin::kSubnormal, infinite_.upper),
+                  1.0);
 }
 
 double Profile::RoundOffShare(double epsilon) const {
@@ -75,24 +74,28 @@ double Profile::RoundOffOfAttack(double epsilon) const {
 Profile::Attack Profile::AttackAt(size_t j) const {
   const auto log_mass = [&](const TiltedMasses& side, double sign) {
     return std::log(std::max(side.weights[j] + sign * side.error, 0.0)) + side.log_scale +
-           side.tilt * static_cast<double>(j) * lattice_.step + sign * Margin(side);
+           side.tilt * static_cast<double>(j) * lattice_.step + sign * LogMassError(side);
   };
   const double log_power = log_mass(lattice_.p, -1);
   const double log_false_alarm = log_mass(lattice_.q, 1);
   return {log_power < 0 ? log_power : -kInfinity, log_false_alarm < 0 ? log_false_alarm : 0};
 }
 
+Bounds Profile::Answer(Question question) const {
+  if (question.kind == Question::Kind::kEpsilon) return Epsilon(question.given);
+  return question.kind == Question::Kind::kDelta ? Delta(question.given) : Power(question.given);
+}
+
 Bounds Profile::Epsilon(double delta) const {
   Bounds epsilon = {0, kInfinity};
   if (delta > infinite_.upper) {
-    const double target = std::log(delta - infinite_.upper) * (1 + 0x1p-49) - 0x1p-52;
+    const double target = margin::LogDifferenceBelow(delta, infinite_.upper);
     const auto passes = [&](double value) { return LogFiniteDelta(value) <= target; };
     double high = std::max({lattice_.top, 1 / lattice_.p.tilt, 1e-300});
     while (high < 1e100 && !passes(high)) high *= 2;
     if (high < 1e100) epsilon.upper = LeastPassing(0, high, passes);
   }
-  const double log_rest =
-      std::log(std::max(delta - infinite_.lower, 0.0)) * (1 - 0x1p-49) + 0x1p-52;
+  const double log_rest = margin::LogDifferenceAbove(delta, infinite_.lower);
   for (size_t j = 0; j < lattice_.size(); ++j) {
     const Attack attack = AttackAt(j);
     epsilon.lower =
@@ -116,7 +119,7 @@ Bounds Profile::Delta(double epsilon) const {
 Bounds Profile::Power(double false_alarm) const {
   const double log_rate = std::log(false_alarm);
   const auto line = [&](double epsilon) {
-    return (UpperDelta(epsilon) + std::exp(epsilon + log_rate)) * (1 + 0x1p-40);
+    return (UpperDelta(epsilon) + std::exp(epsilon + log_rate)) * (1 + margin::kExpOfSum);
   };
   // Where the error term alone is least.
   const double tilt = lattice_.p.tilt;
@@ -128,7 +131,7 @@ Bounds Profile::Power(double false_alarm) const {
   Attack before = {-kInfinity, -kInfinity};
   for (size_t j = 0; j <= lattice_.size(); ++j) {
     const bool inside = j < lattice_.size();
-    if (inside) power.upper = std::min(power.upper, line(lattice_.Loss(j) + 2 * lattice_.drift));
+    if (inside) power.upper = std::min(power.upper, line(lattice_.LossAt(j) + 2 * lattice_.drift));
     const Attack attack =
         inside ? AttackAt(j) : Attack{std::log1p(-std::min(infinite_.upper, 1.0)), 0};
     if (attack.log_false_alarm <= log_rate) {
@@ -140,15 +143,15 @@ Bounds Profile::Power(double false_alarm) const {
                                  LogSubtract(attack.log_false_alarm, before.log_false_alarm));
     best = std::max(best, std::lerp(std::exp(before.log_power), std::exp(attack.log_power), coin));
   }
-  power.lower = (infinite_.lower + best) * (1 - 0x1p-40);
+  power.lower = (infinite_.lower + best) * (1 - margin::kExpOfSum);
   return power;
 }
 
 std::vector<double> Profile::Corners(size_t most) const {
   std::vector<double> corners;
-  for (size_t j = 0; j < lattice_.size() && lattice_.Loss(j) >= 0;
+  for (size_t j = 0; j < lattice_.size() && lattice_.LossAt(j) >= 0;
        j += lattice_.size() / most + 1) {
-    corners.push_back(lattice_.Loss(j) + 2 * lattice_.drift);
+    corners.push_back(lattice_.LossAt(j) + 2 * lattice_.drift);
   }
   return corners;
 }

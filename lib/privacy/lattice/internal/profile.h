@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "optnoise/lib/privacy/bounds.h"
+#include "optnoise/lib/privacy/internal/question.h"
 #include "optnoise/lib/privacy/lattice/internal/lattice.h"
 
 namespace optnoise::internal::accounting {
@@ -16,9 +17,7 @@ class Profile {
   // Chernoff's bound alone, from an upper bound on log E[e^(tilt loss)] over the finite losses.
   static Profile FromCumulant(double tilt, double cumulant, Bounds infinite);
 
-  Bounds Epsilon(double delta) const;
-  Bounds Delta(double epsilon) const;
-  Bounds Power(double false_alarm) const;
+  Bounds Answer(Question question) const;
   double UpperDelta(double epsilon) const;
   // How much of the finite losses' delta is the allowance for round-off.
   double RoundOffShare(double epsilon) const;
@@ -33,8 +32,12 @@ class Profile {
     double log_power;
     double log_false_alarm;
   };
+
+  Bounds Epsilon(double delta) const;
+  Bounds Delta(double epsilon) const;
+  Bounds Power(double false_alarm) const;
   Attack AttackAt(size_t j) const;
-  double Margin(const TiltedMasses& side) const;
+  double LogMassError(const TiltedMasses& side) const;
   double LogFiniteDelta(double epsilon) const;
 
   Lattice lattice_;  // Its weights are summed from the top, in the scale of the last one added.

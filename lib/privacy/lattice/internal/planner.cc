@@ -1,21 +1,32 @@
-#include "optnoise/lib/privacy/lattice/internal/survey.h"
+#include "optnoise/lib/privacy/lattice/internal/planner.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "optnoise/lib/privacy/internal/effort.h"
 #include "optnoise/lib/privacy/internal/numerics.h"
 #include "optnoise/lib/privacy/lattice/internal/convolver.h"
 
 namespace optnoise::internal::accounting {
 
-Survey::Survey(const std::vector<Term>& terms, Direction direction, double tail)
+std::vector<Term> Thinned(const std::vector<Term>& terms) {
+  const size_t stride = terms.size() / effort::kMostSketchedTerms + 1;
+  std::vector<Term> thinned;
+  for (size_t i = 0; i < terms.size(); i += stride) {
+    thinned.push_back(terms[i]);
+    thinned.back().count *= static_cast<int64_t>(stride);
+  }
+  return thinned;
+}
+
+LatticePlanner::LatticePlanner(const std::vector<Term>& terms, Direction direction, double tail)
     : terms_(terms), direction_(direction) {
   const int cells = std::clamp(20'000 / static_cast<int>(terms.size()), 8, 256);
   for (const Term& term : terms) {
     const double each_tail = std::max(tail / static_cast<double>(term.count), 1e-305);
-    const Bounds range = term.Range(each_tail, direction);
-    Sketch sketch = {{}, kInfinity, term.Sampled(range.upper, direction)};
+    const Bounds range = term.LossRange(each_tail, direction);
+    Sketch sketch = {{}, kInfinity, term.SampledLoss(range.upper, direction)};
     if (term.pair.mu == 0) sketch.top = term.Top(direction);
     double heaviest = std::log(0.25);
     // Few cells would hide how far tilting lifts a long tail.
@@ -35,7 +46,7 @@ Survey::Survey(const std::vector<Term>& terms, Direction direction, double tail)
   }
 }
 
-double Survey::Tilt(Question question) const {
+double LatticePlanner::Tilt(Question question) const {
   const double log_given = std::log(question.given);
   const auto bound = [&](double log_tilt) {
     const double tilt = std::exp(log_tilt);
@@ -54,7 +65,7 @@ double Survey::Tilt(Question question) const {
       most + LeastAt(std::min(-35 - most, -35.0), 0, [&](double x) { return bound(most + x); }));
 }
 
-Lattice Survey::Compose(double tilt, size_t points, bool extended) const {
+Lattice LatticePlanner::Compose(double tilt, size_t points, bool extended) const {
   // Steps are this unit times powers of two, so the heaviest term's atoms fall on points.
   double unit = 1;
   double heaviest = 1e-200;
@@ -74,13 +85,13 @@ Lattice Survey::Compose(double tilt, size_t points, bool extended) const {
     tail_losses += static_cast<double>(terms_[i].count) * sketches_[i].ShareNearTop(tilt);
   }
   Convolver convolver(points, extended, tail_losses < 16 ? 1.0 / 64 : 0);
-  std::vector<Discretised> pending;  // Merged like the digits of a binary counter.
+  std::vector<BulkAndRest> pending;  // Merged like the digits of a binary counter.
   for (size_t i = 0; i < terms_.size(); ++i) {
     pending.push_back(
         convolver.Repeat(OneRelease(i, tilt, unit, points, extended), terms_[i].count));
     const bool last = i + 1 == terms_.size();
     for (size_t carry = i; pending.size() > 1 && (last || carry % 2 == 1); carry /= 2) {
-      Discretised newest = std::move(pending.back());
+      BulkAndRest newest = std::move(pending.back());
       pending.pop_back();
       pending.back() = convolver.Compose(std::move(pending.back()), std::move(newest));
     }
@@ -88,7 +99,7 @@ Lattice Survey::Compose(double tilt, size_t points, bool extended) const {
   return convolver.Whole(std::move(pending.back()));
 }
 
-double Survey::Sketch::CumulantAt(double tilt) const {
+double LatticePlanner::Sketch::CumulantAt(double tilt) const {
   double most = -kInfinity;
   for (const auto& [loss, log_mass] : atoms) most = std::max(most, log_mass + tilt * loss);
   double sum = 0;
@@ -96,7 +107,7 @@ double Survey::Sketch::CumulantAt(double tilt) const {
   return most + std::log(sum);
 }
 
-double Survey::Sketch::ShareNearTop(double tilt) const {
+double LatticePlanner::Sketch::ShareNearTop(double tilt) const {
   const double log_total = CumulantAt(tilt);
   double share = 0;
   for (const auto& [loss, log_mass] : atoms) {
@@ -107,18 +118,18 @@ double Survey::Sketch::ShareNearTop(double tilt) const {
 
 // Each lattice adds a variance of its step squared times its mass. The rest does so at every
 // squaring, and on a range that grows.
-std::optional<Points> Survey::Sketch::Bulk(const Points& all) const {
+std::optional<LossPoints> LatticePlanner::Sketch::Bulk(const LossPoints& all) const {
   constexpr double kCostOfRest = 64;
   const auto last = static_cast<double>(all.size - 1);
   const double zero = all.top / all.step;
   if (!(zero >= 0 && zero <= last)) return std::nullopt;
-  std::optional<Points> best;
+  std::optional<LossPoints> best;
   double least = 1.0 / 8;
   for (double finer = 4; 4 * finer <= last; finer *= 2) {
     const double steps = std::floor(last / finer);
     const double first = std::clamp(std::floor(zero - steps / 2), 0.0, last - steps);
-    const Points bulk = {all.At(static_cast<size_t>(first)), all.step / finer,
-                         static_cast<size_t>(steps * finer) + 1};
+    const LossPoints bulk = {all.At(static_cast<size_t>(first)), all.step / finer,
+                             static_cast<size_t>(steps * finer) + 1};
     double cost = 1 / (finer * finer);
     for (const auto& [loss, log_mass] : atoms) {
       if (loss > bulk.top || loss < bulk.bottom()) cost += kCostOfRest * std::exp(log_mass);
@@ -130,20 +141,20 @@ std::optional<Points> Survey::Sketch::Bulk(const Points& all) const {
   return best;
 }
 
-Discretised Survey::OneRelease(size_t index, double tilt, double unit, size_t points,
-                               bool extended) const {
+BulkAndRest LatticePlanner::OneRelease(size_t index, double tilt, double unit, size_t points,
+                                       bool extended) const {
   const Sketch& sketch = sketches_[index];
   // Below this, both tilted masses are under e^-46 of their totals.
   const double faint = sketch.CumulantAt(tilt) - 46;
   const double bottom = std::max(sketch.bottom, std::min(faint / tilt, faint / (tilt + 1)));
   const double window = std::max(sketch.top - bottom, 0.0);
-  const double least_step =
-      std::max({window / static_cast<double>(points - 2), 0x1p-40 * std::abs(sketch.top), 1e-200});
+  const double least_step = std::max({window / static_cast<double>(points - 2),
+                                      effort::kFinestStep * std::abs(sketch.top), 1e-200});
   const double step = unit * std::exp2(std::ceil(std::log2(least_step / unit)));
   const double lift =
       std::max(std::ceil(sketch.anchor_depth / step) * step - sketch.anchor_depth, 0.0);
   const auto size = static_cast<size_t>(std::ceil((window + lift) / step)) + 1;
-  const Points all = {sketch.top + lift, step, size};
+  const LossPoints all = {sketch.top + lift, step, size};
   const Term& term = terms_[index];
   return Discretise(term, direction_, tilt, all,
                     HasLongTail(term) ? sketch.Bulk(all) : std::nullopt, extended);

@@ -1,15 +1,14 @@
-// A rough picture of each term, which only chooses the tilt and the lattices' ranges.
+// Chooses the tilt and the lattices' ranges from a rough sketch of each term. No bound rests on its
+// choices, and its constants only tune how tight the bounds are.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "optnoise/lib/privacy/internal/composition.h"
+#include "optnoise/lib/privacy/internal/question.h"
 #include "optnoise/lib/privacy/lattice/internal/discretise.h"
 
 namespace optnoise::internal::accounting {
-
-inline constexpr size_t kMostPoints = size_t{1} << 19;
 
 // A rare sample of Gaussian noise. Its bulk may get a lattice of its own, at twice the cost to
 // square.
@@ -17,9 +16,12 @@ inline bool HasLongTail(const Term& term) {
   return term.pair.mu > 0 && term.pair.mu < 10 && term.rate > 1e-12 && term.rate < 0.1;
 }
 
-class Survey {
+// A few thousand of the terms, each standing for its neighbours: enough to propose a tilt.
+std::vector<Term> Thinned(const std::vector<Term>& terms);
+
+class LatticePlanner {
  public:
-  Survey(const std::vector<Term>& terms, Direction direction, double tail);
+  LatticePlanner(const std::vector<Term>& terms, Direction direction, double tail);
 
   // The tilt at which Chernoff's bound answers the question best.
   double Tilt(Question question) const;
@@ -37,10 +39,10 @@ class Survey {
     double CumulantAt(double tilt) const;
     double ShareNearTop(double tilt) const;  // Of the tilted mass.
     // The points around a loss of 0 that are worth a finer lattice, if any are.
-    std::optional<Points> Bulk(const Points& all) const;
+    std::optional<LossPoints> Bulk(const LossPoints& all) const;
   };
 
-  Discretised OneRelease(size_t index, double tilt, double unit, size_t points,
+  BulkAndRest OneRelease(size_t index, double tilt, double unit, size_t points,
                          bool extended) const;
 
   const std::vector<Term>& terms_;
