@@ -1,5 +1,7 @@
 #include "optnoise/mechanisms/queries/group_selector.h"
 
+#include <utility>
+
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/sampling/internal/sampler.h"
@@ -11,8 +13,10 @@ using internal::DefaultFloatingPoint;
 using internal::Sampler;
 using internal::SelectionThreshold;
 
-GroupSelector::GroupSelector(const SelectionThreshold& threshold)
-    : threshold_(threshold), sampler_(std::make_shared<const Sampler>(threshold.AsNoise())) {}
+GroupSelector::GroupSelector(const SelectionThreshold& threshold, Guarantee guarantee)
+    : threshold_(threshold),
+      guarantee_(std::move(guarantee)),
+      sampler_(std::make_shared<const Sampler>(threshold.AsNoise())) {}
 
 absl::StatusOr<GroupSelector> GroupSelector::Create(double epsilon, double delta,
                                                     int64_t groups_per_person) {
@@ -29,7 +33,8 @@ absl::StatusOr<GroupSelector> GroupSelector::Create(double epsilon, double delta
   }
   OPTNOISE_ASSIGN_OR_RETURN(const SelectionThreshold threshold,
                             SelectionThreshold::Create(each_epsilon, each_delta));
-  return GroupSelector(threshold);
+  return GroupSelector(threshold,
+                       Guarantee::Dp(each_epsilon, each_delta).Repeated(groups_per_person));
 }
 
 absl::StatusOr<std::vector<bool>> GroupSelector::Select(absl::Span<const int64_t> people) const {

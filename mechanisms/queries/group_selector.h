@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "optnoise/lib/noise/internal/scalar/selection_threshold.h"
+#include "optnoise/lib/privacy/guarantee.h"
 
 namespace optnoise {
 
@@ -32,11 +33,13 @@ class GroupSelector {
 
   double Chance(int64_t people) const { return threshold_.Chance(people); }
   int64_t SureSize() const { return threshold_.SureSize(); }  // Groups this large always show.
+  const Guarantee& guarantee() const { return guarantee_; }   // Of one call of Select.
 
  private:
-  explicit GroupSelector(const internal::SelectionThreshold& threshold);
+  GroupSelector(const internal::SelectionThreshold& threshold, Guarantee guarantee);
 
   internal::SelectionThreshold threshold_;
+  Guarantee guarantee_;
   std::shared_ptr<const internal::Sampler> sampler_;
 };
 

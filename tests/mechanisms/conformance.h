@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/mechanisms/additive/mechanism.h"
+#include "optnoise/tests/lib/privacy/outcomes.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {
@@ -31,6 +33,11 @@ Subject SubjectOf(const Mechanism<T>& mechanism) {
           }};
 }
 
+// Fewer than wanted where rows are long.
+inline size_t RowsFor(size_t dimension, size_t wanted) {
+  return std::clamp<size_t>(1'000'000 / dimension, 200, wanted);
+}
+
 // The Dvoretzky-Kiefer-Wolfowitz band, in which a right sampler stays with chance 1 - 1e-10.
 inline testing::AssertionResult FollowsCdf(std::vector<double> sample,
                                            const std::function<double(double)>& cdf) {
@@ -49,7 +56,7 @@ inline testing::AssertionResult FollowsCdf(std::vector<double> sample,
 // The first and last value of each row follow the reported distribution, moments and error bars.
 inline testing::AssertionResult DrawsWhatItReports(const Subject& subject) {
   const auto dimension = static_cast<size_t>(subject.plan.request.dimension.value_or(1));
-  const size_t rows = dimension > 4 ? 20'000 : 100'000;
+  const size_t rows = RowsFor(dimension, dimension > 4 ? 20'000 : 100'000);
   const std::vector<double> noisy = subject.release(7, rows);
   for (const size_t index : {size_t{0}, dimension - 1}) {
     const ErrorDistribution error = subject.plan.error(index);
@@ -93,31 +100,71 @@ inline testing::AssertionResult StaysOnOneGrid(const Subject& subject) {
   return testing::AssertionSuccess();
 }
 
-// The least delta at `epsilon` between one value's noise and itself shifted, from the reported
-// tail alone. Cutting the line into pieces can only lower it.
-inline double DeltaAtShift(const ErrorDistribution& error, double epsilon, double shift) {
-  constexpr int kPieces = 6000;
-  const double reach = std::min(error.ErrorBar(1 - 1e-9), 40 * shift) + shift;
-  const double width = error.on_whole_numbers() ? 1 : 2 * reach / kPieces;
+// One value's noise and itself shifted, from the reported tail alone. Cutting the line into pieces,
+// and leaving out the far ones, can only lower a delta.
+inline Outcomes OutcomesAtShift(const NoisePlan& plan, double shift) {
+  const ErrorDistribution error = plan.error();
+  const int pieces = plan.noise->independent() ? 6000 : 400;  // A joint tail is an integral.
+  const double reach = std::min(error.ErrorBar(1 - 1e-9), 400 * shift) + shift;
+  const double width = error.on_whole_numbers() ? 1 : 2 * reach / pieces;
   const auto chance = [&](double end) {
     return end > width ? (error.Tail(end - width) - error.Tail(end)) / 2
                        : error.Cdf(end) - error.Cdf(end - width);
   };
-  double delta = 0;
-  for (int piece = 0; piece <= kPieces; ++piece) {
-    const double end = (piece - kPieces / 2.0) * width;
-    delta += std::max(0.0, chance(end) - std::exp(epsilon) * chance(end - shift));
+  Outcomes pair = {std::vector<Outcomes::Chances>()};
+  for (int piece = 0; piece <= pieces; ++piece) {
+    const double end = (piece - pieces / 2.0) * width;
+    pair.all.push_back({chance(end), chance(end - shift)});
   }
-  return delta;
+  return pair;
 }
 
-// For one value, or one coordinate of several, at shifts all over the sensitivity.
+inline double ShiftOf(const NoisePlan& plan, double share) {
+  const double shift = share * plan.request.sensitivity.bound();
+  return plan.type == ValueType::kInteger ? std::ceil(shift) : shift;
+}
+
+// The pair of `uses` independent values by brute force. Joining outcomes can only lower a delta.
+inline Outcomes Composed(const Outcomes& one, int64_t uses) {
+  if (uses == 1) return one;
+  const Outcomes half = Composed(one, uses / 2).Binned(200);
+  const Outcomes both = (half * half).Binned(200);
+  return uses % 2 == 0 ? both : both * one.Binned(200);
+}
+
+// How many of one release's values a person can move by the whole bound, where each has noise of
+// its own. Otherwise one of them is checked.
+inline int64_t IndependentUses(const NoisePlan& plan) {
+  return plan.noise->independent() ? std::max<int64_t>(plan.request.sensitivity.count(), 1) : 1;
+}
+
+// What the accountant is told must be at least as revealing as the density, over the range of
+// epsilons of one release.
+inline testing::AssertionResult DescribesItselfTruthfully(const NoisePlan& plan) {
+  const Accountant accountant = Must(Accountant::Create({plan.guarantee}));
+  const double own = Must(accountant.Epsilon(std::max(plan.delta, 1e-6))).upper;
+  for (const double share : {0.3, 0.77, 1.0}) {
+    const Outcomes release =
+        Composed(OutcomesAtShift(plan, ShiftOf(plan, share)), IndependentUses(plan));
+    for (const double epsilon : {0.0, own / 3, own * 0.6, own * 0.9}) {
+      const double stated = Must(accountant.Delta(epsilon)).upper;
+      if (!(release.Delta(epsilon) <= stated * (1 + 1e-6) + 1e-11)) {
+        return testing::AssertionFailure()
+               << "delta at " << epsilon << " is " << release.Delta(epsilon) << ", not " << stated;
+      }
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+// All the releases together keep the request's epsilon and delta, at shifts all over the
+// sensitivity.
 inline testing::AssertionResult KeepsItsPromise(const Subject& subject) {
   const NoisePlan& plan = subject.plan;
   for (const double share : {0.13, 0.5, 0.77, 1.0}) {
-    double shift = share * plan.request.sensitivity.bound();
-    if (plan.type == ValueType::kInteger) shift = std::ceil(shift);
-    const double delta = DeltaAtShift(plan.error(), plan.epsilon, shift);
+    const double shift = ShiftOf(plan, share);
+    const int64_t uses = IndependentUses(plan) * plan.request.releases;
+    const double delta = Composed(OutcomesAtShift(plan, shift), uses).Delta(plan.epsilon);
     if (!(delta <= plan.delta * (1 + 1e-6) + 1e-8)) {
       return testing::AssertionFailure() << "delta is " << delta << " at a shift of " << shift;
     }

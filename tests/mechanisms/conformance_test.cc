@@ -4,7 +4,7 @@
 
 #include "optnoise/lib/noise/distributions.h"
 #include "optnoise/lib/noise/internal/noise.h"
-#include "optnoise/lib/privacy/accountant.h"
+#include "optnoise/tests/mechanisms/conformance_joint.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
 namespace optnoise {
@@ -15,6 +15,17 @@ Subject SubjectOf(const NoiseCase& test) {
   return SubjectOf(Must(MakeMechanism<int64_t>(test.form, test.request)));
 }
 
+// K-norm noise is planned only for rows that are too long for the other suites.
+std::vector<NoiseCase> ConformanceCases() {
+  constexpr int64_t kLong = 1025;
+  std::vector<NoiseCase> cases = NoiseCases();
+  cases.push_back(
+      {"k_norm",
+       "k-norm",
+       {.epsilon = 2, .sensitivity = Sensitivity::Values(kLong, 1), .dimension = kLong}});
+  return cases;
+}
+
 class Conformance : public testing::TestWithParam<NoiseCase> {};
 
 TEST_P(Conformance, DrawsWhatItReports) { EXPECT_TRUE(DrawsWhatItReports(SubjectOf(GetParam()))); }
@@ -23,24 +34,16 @@ TEST_P(Conformance, StaysOnOneGrid) { EXPECT_TRUE(StaysOnOneGrid(SubjectOf(GetPa
 TEST_P(Conformance, KeepsItsPromise) {
   const Subject subject = SubjectOf(GetParam());
   EXPECT_THAT(GetParam().form, testing::EndsWith(subject.plan.mechanism));
-  // Joint noise is checked on its whole density, in joint_test.cc.
-  if (subject.plan.noise->independent()) {
-    EXPECT_TRUE(KeepsItsPromise(subject));
-  }
+  EXPECT_TRUE(KeepsItsPromise(subject));
 }
 
-// What the accountant is told must be at least as revealing as the density, at every epsilon.
 TEST_P(Conformance, DescribesItselfTruthfully) {
-  const NoisePlan plan = SubjectOf(GetParam()).plan;
-  const Accountant accountant = Must(Accountant::Create({plan.guarantee}));
-  for (const double share : {0.3, 0.77, 1.0}) {
-    double shift = share * plan.request.sensitivity.bound();
-    if (plan.type == ValueType::kInteger) shift = std::ceil(shift);
-    for (const double epsilon : {0.0, plan.epsilon / 3, plan.epsilon * 0.9}) {
-      if (!plan.noise->independent() && (share < 1 || epsilon > 0)) continue;
-      EXPECT_LE(DeltaAtShift(plan.error(), epsilon, shift),
-                Must(accountant.Delta(epsilon)).upper * (1 + 1e-6) + 1e-11);
-    }
+  const Subject subject = SubjectOf(GetParam());
+  EXPECT_TRUE(DescribesItselfTruthfully(subject.plan));
+  if (subject.plan.noise->independent()) return;
+  EXPECT_TRUE(ResistsAttacksOnRows(subject));
+  if (subject.plan.type == ValueType::kReal && subject.plan.parameter("norm")) {
+    EXPECT_TRUE(HasTheDensityOfItsGuarantee(subject));
   }
 }
 
@@ -65,12 +68,12 @@ TEST_P(Conformance, ReportsOneConsistentDistribution) {
   EXPECT_LE(1 - std::pow(1 - error.Tail(error.ErrorBar(0.9, 50)), 50), 0.1);
 }
 
-INSTANTIATE_TEST_SUITE_P(EveryForm, Conformance, testing::ValuesIn(NoiseCases()),
+INSTANTIATE_TEST_SUITE_P(EveryForm, Conformance, testing::ValuesIn(ConformanceCases()),
                          [](const auto& test) { return test.param.name; });
 
 TEST(ConformanceSuite, CoversEveryForm) {
-  std::set<std::string> covered = {"best", "k-norm"};  // joint_test.cc has the latter.
-  for (const NoiseCase& test : NoiseCases()) covered.insert(test.form);
+  std::set<std::string> covered = {"best"};
+  for (const NoiseCase& test : ConformanceCases()) covered.insert(test.form);
   for (const std::string_view name : FamilyNames()) {
     EXPECT_TRUE(covered.contains(std::string(name))) << name;
   }
@@ -99,6 +102,36 @@ TEST(ConformanceSuite, CatchesBrokenMechanisms) {
                                      }};
   EXPECT_TRUE(DrawsWhatItReports(summed_in_doubles));
   EXPECT_FALSE(StaysOnOneGrid(summed_in_doubles));
+}
+
+TEST(ConformanceSuite, CatchesShapedNoiseThatIsATwentiethTooNarrow) {
+  const Request request = {
+      .epsilon = 4, .delta = 1e-6, .sensitivity = Sensitivity::OneValue(1), .releases = 16};
+  Subject narrow = SubjectOf(Must(MakeMechanism("shaped", request)));
+  narrow.plan.request.sensitivity = Sensitivity::OneValue(1.05);
+  EXPECT_FALSE(KeepsItsPromise(narrow));
+  EXPECT_FALSE(DescribesItselfTruthfully(narrow.plan));
+}
+
+TEST(ConformanceSuite, CatchesBrokenJointNoise) {
+  for (const int64_t dimension : {3, 1025}) {
+    const Sensitivity cube = Sensitivity::Values(dimension, 1);
+    const Subject sound =
+        SubjectOf(Must(MakeBest({.epsilon = 1, .sensitivity = cube, .dimension = dimension})));
+    Subject understated = sound;
+    understated.plan.guarantee = Guarantee::Dp(0.9);
+    EXPECT_FALSE(HasTheDensityOfItsGuarantee(understated));
+
+    // Every value has the right distribution, but all in a row are the same.
+    Subject tied = sound;
+    tied.release = [&](double input, size_t rows) {
+      std::vector<double> noisy = sound.release(input, rows);
+      for (size_t i = 0; i < noisy.size(); ++i) noisy[i] = noisy[i - i % dimension];
+      return noisy;
+    };
+    EXPECT_TRUE(DrawsWhatItReports(tied));
+    EXPECT_FALSE(ResistsAttacksOnRows(tied));
+  }
 }
 
 }  // namespace

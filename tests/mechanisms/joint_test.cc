@@ -2,56 +2,13 @@
 #include <set>
 
 #include "optnoise/lib/noise/internal/joint/eulerian.h"
-#include "optnoise/tests/mechanisms/conformance.h"
+#include "optnoise/tests/mechanisms/conformance_joint.h"
 
 namespace optnoise {
 namespace {
 
 using internal::EulerianTails;
 using internal::Interval;
-
-double Norm(absl::Span<const double> point, double order) {
-  double norm = 0;
-  for (const double x : point) {
-    norm = std::isinf(order) ? std::max(norm, std::abs(x)) : norm + std::pow(std::abs(x), order);
-  }
-  return std::isinf(order) ? norm : std::pow(norm, 1 / order);
-}
-
-// P(norm <= r) under the density exp(-epsilon floor(norm + 1 - gamma)), shell by shell.
-double StaircaseNormCdf(double r, double epsilon, double gamma, double dimension) {
-  double below = 0;
-  double all = 0;
-  for (int k = 0; k < 40 + 20 * dimension / epsilon; ++k) {
-    const double inner = std::max(0.0, k - 1 + gamma);
-    const auto shell = [&](double outer) {
-      return std::exp(-epsilon * k) * (std::pow(outer, dimension) - std::pow(inner, dimension));
-    };
-    all += shell(k + gamma);
-    below += shell(std::clamp(r, inner, k + gamma));
-  }
-  return below / all;
-}
-
-// A random change that one person could make: on the boundary half of the time.
-std::vector<double> RandomShift(const Sensitivity& sensitivity, size_t dimension,
-                                std::mt19937_64& engine) {
-  std::vector<double> shift(dimension);
-  std::uniform_real_distribution<double> unit(-1, 1);
-  const bool extreme = engine() % 2 == 0;
-  const bool by_value = sensitivity.shape() == Sensitivity::Shape::kValues;
-  for (size_t i = 0; i < (by_value ? sensitivity.count() : dimension); ++i) {
-    shift[i] = by_value && extreme ? std::copysign(1.0, unit(engine)) : unit(engine);
-  }
-  std::shuffle(shift.begin(), shift.end(), engine);
-  double scale = sensitivity.bound() * (1 - 1e-12);
-  if (!by_value) {
-    scale *= (extreme ? 1 : unit(engine)) /
-             Norm(shift, sensitivity.shape() == Sensitivity::Shape::kL1 ? 1 : 2);
-  }
-  for (double& x : shift) x *= scale;
-  return shift;
-}
 
 TEST(JointNoise, HasTheStaircaseDensityAndItsEpsilonAtEveryShift) {
   std::mt19937_64 engine(3);
@@ -66,26 +23,8 @@ TEST(JointNoise, HasTheStaircaseDensityAndItsEpsilonAtEveryShift) {
                              .sensitivity = sensitivities[std::min(trial % 4, 2)],
                              .dimension = dimension};
     const Subject subject = SubjectOf(Must(MakeMechanism("joint-staircase", request)));
-    const double order = *subject.plan.parameter("norm");
-    const double radius = *subject.plan.parameter("radius");
-    const double gamma = *subject.plan.parameter("gamma");
-    norms_seen.insert(order);
-    const auto log_density = [&](absl::Span<const double> point) {
-      return -request.epsilon * std::floor(Norm(point, order) / radius + 1 - gamma);
-    };
-    const std::vector<double> noise = subject.release(0, 20'000);
-    std::vector<double> norms;
-    for (size_t row = 0; row < noise.size(); row += dimension) {
-      const auto point = absl::MakeConstSpan(noise).subspan(row, dimension);
-      norms.push_back(Norm(point, order) / radius);
-      if (row > 500 * point.size()) continue;
-      std::vector<double> moved = RandomShift(request.sensitivity, dimension, engine);
-      for (size_t i = 0; i < moved.size(); ++i) moved[i] += point[i];
-      ASSERT_LE(std::abs(log_density(point) - log_density(moved)), request.epsilon * (1 + 1e-12));
-    }
-    EXPECT_TRUE(FollowsCdf(norms, [&](double r) {
-      return StaircaseNormCdf(r, request.epsilon, gamma, static_cast<double>(dimension));
-    })) << trial;
+    norms_seen.insert(*subject.plan.parameter("norm"));
+    EXPECT_TRUE(HasTheDensityOfItsGuarantee(subject)) << trial;
   }
   EXPECT_EQ(norms_seen.size(), 3);
 }

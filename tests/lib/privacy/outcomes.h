@@ -48,6 +48,24 @@ struct Outcomes {
     return merged;
   }
 
+  // Joined into so many equal ranges of loss. Outcomes too rare to matter are left out.
+  Outcomes Binned(size_t bins) const {
+    std::vector<Chances> kept = all;
+    std::erase_if(kept, [](const Chances& c) { return !(c.p + c.q > 1e-14); });
+    double reach = 1e-9;
+    for (const auto [p, q] : kept) {
+      if (p > 0 && q > 0) reach = std::max(reach, std::abs(std::log(p / q)));
+    }
+    Outcomes binned = {std::vector<Chances>(bins + 3)};  // The ends hold infinite losses.
+    const auto count = static_cast<double>(bins);
+    for (const auto [p, q] : kept) {
+      const double place = 1.5 + (std::log(p / q) / reach + 1) / 2 * count;
+      Chances& bin = binned.all[static_cast<size_t>(std::clamp(place, 0.0, count + 2))];
+      bin = {bin.p + p, bin.q + q};
+    }
+    return binned.Merged();
+  }
+
   Outcomes operator*(const Outcomes& other) const {
     Outcomes product = {std::vector<Chances>()};
     for (const Chances& a : all) {

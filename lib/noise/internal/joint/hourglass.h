@@ -14,6 +14,7 @@
 #pragma once
 
 #include "optnoise/lib/noise/internal/scalar/staircase.h"
+#include "optnoise/lib/privacy/guarantee.h"
 
 namespace optnoise::internal {
 
@@ -22,6 +23,8 @@ class HourglassNoise {
   // Gamma is in (0, 1].
   HourglassNoise(double epsilon, double gamma) : epsilon_(epsilon), gamma_(gamma) {}
 
+  // For one row. The loss is always epsilon in size, so nothing tighter holds.
+  Guarantee guarantee() const { return Guarantee::Dp(epsilon_); }
   StaircaseNoise OfSum() const { return {epsilon_, 1, gamma_}; }
   // The variance of on_sum * Z + on_count * M.
   double Variance(double on_sum, double on_count) const;
