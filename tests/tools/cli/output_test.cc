@@ -18,9 +18,10 @@ class OutputToFile : public testing::Test {
   ~OutputToFile() override { unlink(path_.c_str()); }
 
   Output Open() const {
-    Arguments arguments;
-    arguments.Set(OutputOptions().front(), {path_});
-    return Must(Output::Open(arguments));
+    Options options;
+    OutputFile option = OutputOption(&options);
+    EXPECT_TRUE(option.Give(path_).ok());
+    return Must(Output::Open(option));
   }
 
   std::string path_ = Concat(testing::TempDir(), "optnoise-output-", getpid());

@@ -73,28 +73,21 @@ void NoteHowValuesWereRead(const Variable& variable, const Labels& labels) {
 
 }  // namespace
 
-Options LabelledRowOptions() {
-  return Join({{{"--weight", "W", "A column with each row's probability or count"},
-                {"--match-case", "", "Keep apart values that differ only in letter case"}},
-               TableOptions()});
-}
-
-absl::StatusOr<std::vector<Labels>> ReadLabelledRows(const Arguments& arguments,
+absl::StatusOr<std::vector<Labels>> ReadLabelledRows(const std::string& path,
+                                                     const LabelledRowOptions& options,
                                                      const std::vector<Variable>& variables,
                                                      RowVisitor visit) {
   std::vector<std::string> columns;
   for (const Variable& variable : variables) {
     columns.insert(columns.end(), variable.begin(), variable.end());
   }
-  const bool weighted = arguments.Has("--weight");
-  if (weighted) columns.push_back(arguments.Text("--weight"));
-  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  const bool weighted = options.weight.given();
+  if (weighted) columns.push_back(*options.weight);
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                            TableReader::Open(arguments.Text("file"), columns, format));
+                            TableReader::Open(path, columns, options.table.format()));
 
   std::vector<Labels> labels(
-      variables.size(),
-      Labels(arguments.Has("--match-case") ? Labels::Case::kMatch : Labels::Case::kIgnore));
+      variables.size(), Labels(options.match_case ? Labels::Case::kMatch : Labels::Case::kIgnore));
   std::vector<int32_t> values(variables.size());
   std::string scratch;
   TotalsCheck totals;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "optnoise/lib/information/labels.h"
-#include "optnoise/tools/cli/arguments/arguments.h"
+#include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/output/report.h"
 
 namespace optnoise::cli {
@@ -19,10 +19,18 @@ namespace optnoise::cli {
 using Variable = std::vector<std::string>;
 using RowVisitor = absl::FunctionRef<absl::Status(absl::Span<const int32_t> values, double weight)>;
 
-Options LabelledRowOptions();  // --weight, --match-case and the table's format
+struct LabelledRowOptions : Options {
+  using Options::Options;
 
-// Reads the "file" argument, and returns each variable's values.
-absl::StatusOr<std::vector<Labels>> ReadLabelledRows(const Arguments& arguments,
+  Single<std::string> weight{
+      this, {"--weight", "W", "A column with each row's probability or count"}, AsText()};
+  Flag match_case{this, "--match-case", "Keep apart values that differ only in letter case"};
+  TableOptions table{this};
+};
+
+// Reads the file, and returns each variable's values.
+absl::StatusOr<std::vector<Labels>> ReadLabelledRows(const std::string& path,
+                                                     const LabelledRowOptions& options,
                                                      const std::vector<Variable>& variables,
                                                      RowVisitor visit);
 

@@ -10,10 +10,40 @@
 #include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/files/file.h"
+#include "optnoise/tools/cli/options/command.h"
+#include "optnoise/tools/cli/options/parsers.h"
 #include "optnoise/tools/cli/output/report.h"
 
 namespace optnoise::cli {
 namespace {
+
+absl::StatusOr<double> ParseOrder(std::string_view name, std::string_view text) {
+  if (absl::AsciiStrToLower(std::string(text)) == "inf") return HUGE_VAL;
+  return AsNumber(Rounding::kUp)(name, text);
+}
+
+struct AccountOptions : Options {
+  Repeated<std::string> event{
+      this, {"event", "EVENT", "A release, or a run of equal ones"}, AsText()};
+  InputFiles events{this, "--events", "More events, one a line; # starts a comment"};
+  Single<Neighbours> neighbours{this,
+                                {"--neighbours", "KIND", "add-remove (the default) or replace"},
+                                AsChoice<Neighbours>({{"add-remove", Neighbours::kAddRemove},
+                                                      {"replace", Neighbours::kReplace}})};
+  // The nearest double, as for an event's delta, so that equal texts are equal.
+  Single<double> delta{
+      this, {"--delta", "D", "Give the least epsilon at this delta"}, AsNumber(Rounding::kNearest)};
+  Single<Rational> epsilon{
+      this, {"--epsilon", "E", "Give the least delta at this epsilon"}, AsExact()};
+  Single<double> false_alarm{
+      this,
+      {"--false-alarm", "A", "Give the best attacker's power at this false-alarm rate"},
+      AsNumber(Rounding::kNearest)};
+  Single<double> renyi{
+      this, {"--renyi", "ORDER", "Give the Rényi divergence of this order, or of inf"}, ParseOrder};
+  Flag divergences{this, "--divergences", "Give total variation, KL, the GDP mu and the zCDP rho"};
+  ReportOptions report{this};
+};
 
 constexpr size_t kMostEventFileBytes = size_t{16} << 20;
 constexpr double kUsualFalseAlarm = 0.05;
@@ -36,31 +66,28 @@ absl::Status ReadEventFile(const std::string& path, Neighbours neighbours,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Accountant> ReadEvents(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const std::string relation,
-                            arguments.Choice("--neighbours", {"add-remove", "replace"}));
-  const Neighbours neighbours =
-      relation == "replace" ? Neighbours::kReplace : Neighbours::kAddRemove;
+absl::StatusOr<Accountant> ReadEvents(const AccountOptions& options) {
+  const Neighbours neighbours = options.neighbours.value_or(Neighbours::kAddRemove);
   std::vector<Guarantee> events;
-  for (const std::string& text : arguments.Texts("event")) {
+  for (const std::string& text : *options.event) {
     OPTNOISE_ASSIGN_OR_RETURN(events.emplace_back(), Guarantee::Parse(text, neighbours));
   }
-  for (const std::string& path : arguments.Texts("--events")) {
+  for (const std::string& path : *options.events) {
     OPTNOISE_RETURN_IF_ERROR(ReadEventFile(path, neighbours, events));
   }
   if (events.empty()) return Invalid("give at least one event, such as laplace:scale=10,count=100");
   // Sensitivity 1 means something else under each relation, so only the user can say which holds.
   const auto differs = [&](const Guarantee& event) { return event.neighbours() != neighbours; };
   if (std::any_of(events.begin(), events.end(), differs) &&
-      (arguments.Has("--neighbours") || !std::all_of(events.begin(), events.end(), differs))) {
+      (options.neighbours || !std::all_of(events.begin(), events.end(), differs))) {
     return Invalid(
         "a response event is for neighbours that replace one person's data: give "
         "--neighbours replace if every event holds for those");
   }
   // Several questions share the time: twice the tolerance is half the work for each.
-  int questions = arguments.Has("--divergences") ? 2 : 0;
-  for (const char* option : {"--delta", "--epsilon"}) questions += arguments.Has(option) ? 1 : 0;
-  if (arguments.Has("--false-alarm") || !arguments.Has("--json")) ++questions;
+  int questions = options.divergences ? 2 : 0;
+  questions += (options.delta ? 1 : 0) + (options.epsilon ? 1 : 0);
+  if (options.false_alarm || !options.report.json.given()) ++questions;
   return Accountant::Create(events, Accountant::kDefaultTolerance * (questions > 2 ? 2 : 1));
 }
 
@@ -88,8 +115,8 @@ std::string RiskSentence(double false_alarm, double power, Neighbours neighbours
 }
 
 // Readable reports show 10 digits, which must not move a bound to the wrong side of the truth.
-double Shown(double bound, Rounding rounding, const Arguments& arguments) {
-  if (arguments.Has("--json") || !std::isfinite(bound)) return bound;
+double Shown(double bound, Rounding rounding, const AccountOptions& options) {
+  if (options.report.json.given() || !std::isfinite(bound)) return bound;
   const std::string text = absl::StrFormat("%.9e", bound);
   double nearest = 0;
   int exponent = 0;
@@ -102,91 +129,86 @@ double Shown(double bound, Rounding rounding, const Arguments& arguments) {
   return nearest > bound ? nearest - unit : nearest;
 }
 
-void AddUpper(const std::string& key, double upper, const Arguments& arguments, Report& report) {
-  report.Set(key, Shown(upper, Rounding::kUp, arguments));
+void AddUpper(const std::string& key, double upper, const AccountOptions& options, Report& report) {
+  report.Set(key, Shown(upper, Rounding::kUp, options));
 }
 
-void AddBounds(const std::string& key, Bounds bounds, const Arguments& arguments, Report& report) {
-  AddUpper(key, bounds.upper, arguments, report);
-  report.Set(key + "_lower", Shown(bounds.lower, Rounding::kDown, arguments));
+void AddBounds(const std::string& key, Bounds bounds, const AccountOptions& options,
+               Report& report) {
+  AddUpper(key, bounds.upper, options, report);
+  report.Set(key + "_lower", Shown(bounds.lower, Rounding::kDown, options));
 }
 
 // A delta that equals the events' own total in decimals can fall just short of it in doubles: the
 // two deltas, the rate and two products are rounded by 2^-52 at most, and so is each sum. Where
 // only that makes epsilon infinite, the report is for the total, and says so in `at_delta`.
-absl::Status AddEpsilon(const Accountant& total, double delta, const Arguments& arguments,
+absl::Status AddEpsilon(const Accountant& total, double delta, const AccountOptions& options,
                         Report& report) {
   constexpr double kDecimalAllowance = 1e-14;  // Those five roundings, and forty sums.
   OPTNOISE_ASSIGN_OR_RETURN(Bounds epsilon, total.Epsilon(delta));
   if (std::isinf(epsilon.upper) && std::isfinite(epsilon.lower) && delta > 0) {
     OPTNOISE_ASSIGN_OR_RETURN(const Bounds own, total.Delta(HUGE_VAL));
     if (own.upper > delta && own.upper < 1 && own.upper <= delta * (1 + kDecimalAllowance)) {
-      delta = Shown(own.upper, Rounding::kUp, arguments);
+      delta = Shown(own.upper, Rounding::kUp, options);
       OPTNOISE_ASSIGN_OR_RETURN(epsilon, total.Epsilon(own.upper));
       // Epsilon falls steeply here, so the lower bound must be for the delta as it is shown.
       if (delta > own.upper) epsilon.lower = total.Epsilon(delta).value_or(Bounds()).lower;
     }
   }
   report.Set("at_delta", delta);
-  AddBounds("epsilon", epsilon, arguments, report);
+  AddBounds("epsilon", epsilon, options, report);
   return absl::OkStatus();
 }
 
-absl::Status AddEpsilonAndDelta(const Accountant& total, const Arguments& arguments,
+absl::Status AddEpsilonAndDelta(const Accountant& total, const AccountOptions& options,
                                 Report& report) {
-  if (arguments.Has("--epsilon")) {
-    OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, arguments.Number("--epsilon", Rounding::kDown));
+  if (options.epsilon) {
+    const double epsilon = ToDouble(*options.epsilon, Rounding::kDown);
     OPTNOISE_ASSIGN_OR_RETURN(const Bounds delta, total.Delta(epsilon));
-    report.Set("at_epsilon", *arguments.Number("--epsilon", Rounding::kNearest));
-    AddBounds("delta", delta, arguments, report);
+    report.Set("at_epsilon", ToDouble(*options.epsilon, Rounding::kNearest));
+    AddBounds("delta", delta, options, report);
   }
-  const bool asked_nothing = !arguments.Has("--epsilon") && !arguments.Has("--false-alarm") &&
-                             !arguments.Has("--renyi") && !arguments.Has("--divergences");
-  if (arguments.Has("--delta") || asked_nothing) {
-    // The nearest double, as for an event's delta, so that equal texts are equal.
-    OPTNOISE_ASSIGN_OR_RETURN(const double delta,
-                              arguments.Number("--delta", Rounding::kNearest, kUsualDelta));
-    return AddEpsilon(total, delta, arguments, report);
+  const bool asked_nothing =
+      !options.epsilon && !options.false_alarm && !options.renyi && !options.divergences;
+  if (options.delta || asked_nothing) {
+    return AddEpsilon(total, options.delta.value_or(kUsualDelta), options, report);
   }
   return absl::OkStatus();
 }
 
-absl::Status AddDivergences(const Accountant& total, const Arguments& arguments, Report& report) {
-  if (arguments.Has("--renyi")) {
-    double order = HUGE_VAL;
-    if (absl::AsciiStrToLower(arguments.Text("--renyi")) != "inf") {
-      OPTNOISE_ASSIGN_OR_RETURN(order, arguments.Number("--renyi", Rounding::kUp));
-    }
+absl::Status AddDivergences(const Accountant& total, const AccountOptions& options,
+                            Report& report) {
+  if (options.renyi) {
+    const double order = *options.renyi;
     OPTNOISE_ASSIGN_OR_RETURN(const double renyi, total.Renyi(order));
     report.Set("renyi_order", order);
-    AddUpper("renyi", renyi, arguments, report);
+    AddUpper("renyi", renyi, options, report);
   }
-  if (arguments.Has("--divergences")) {
-    AddUpper("total_variation", total.TotalVariation(), arguments, report);
-    AddUpper("kl", total.Kl(), arguments, report);
-    AddUpper("gdp_mu", total.GdpMu(), arguments, report);
-    AddUpper("zcdp_rho", total.ZcdpRho(), arguments, report);
+  if (options.divergences) {
+    AddUpper("total_variation", total.TotalVariation(), options, report);
+    AddUpper("kl", total.Kl(), options, report);
+    AddUpper("gdp_mu", total.GdpMu(), options, report);
+    AddUpper("zcdp_rho", total.ZcdpRho(), options, report);
   }
   return absl::OkStatus();
 }
 
-absl::Status RunAccount(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(const Accountant total, ReadEvents(arguments));
+absl::Status RunAccount(const AccountOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.report.output));
+  OPTNOISE_ASSIGN_OR_RETURN(const Accountant total, ReadEvents(options));
   Report report;
   report.Set("neighbours", total.neighbours() == Neighbours::kReplace ? "replace" : "add-remove");
-  OPTNOISE_RETURN_IF_ERROR(AddEpsilonAndDelta(total, arguments, report));
-  OPTNOISE_RETURN_IF_ERROR(AddDivergences(total, arguments, report));
-  const bool readable = !arguments.Has("--json");
-  if (readable || arguments.Has("--false-alarm")) {
-    OPTNOISE_ASSIGN_OR_RETURN(
-        const double rate, arguments.Number("--false-alarm", Rounding::kNearest, kUsualFalseAlarm));
+  OPTNOISE_RETURN_IF_ERROR(AddEpsilonAndDelta(total, options, report));
+  OPTNOISE_RETURN_IF_ERROR(AddDivergences(total, options, report));
+  const bool readable = !options.report.json.given();
+  if (readable || options.false_alarm) {
+    const double rate = options.false_alarm.value_or(kUsualFalseAlarm);
     OPTNOISE_ASSIGN_OR_RETURN(const Bounds power, total.Power(rate));
     report.Set("false_alarm", rate);
-    AddUpper("attacker_power", power.upper, arguments, report);
+    AddUpper("attacker_power", power.upper, options, report);
     if (readable) output.Write(RiskSentence(rate, power.upper, total.neighbours()) + "\n");
   }
-  return PrintReport(report, arguments, output);
+  return PrintReport(report, options.report, output);
 }
 
 }  // namespace
@@ -204,16 +226,6 @@ Command AccountCommand() {
           "epsilon at delta 1e-6.",
       .examples = {"optnoise account laplace:scale=10,count=100 gaussian:sigma=5 --delta 1e-6",
                    "optnoise account gaussian:sigma=1,sample=0.01,count=10000 --false-alarm 0.01"},
-      .options = Join(
-          {{{"event", "EVENT", "A release, or a run of equal ones", Option::kRepeated},
-            {"--events", "FILE", "More events, one a line; # starts a comment", Option::kRepeated},
-            {"--neighbours", "KIND", "add-remove (the default) or replace"},
-            {"--delta", "D", "Give the least epsilon at this delta"},
-            {"--epsilon", "E", "Give the least delta at this epsilon"},
-            {"--false-alarm", "A", "Give the best attacker's power at this false-alarm rate"},
-            {"--renyi", "ORDER", "Give the Rényi divergence of this order, or of inf"},
-            {"--divergences", "", "Give total variation, KL, the GDP mu and the zCDP rho"}},
-           ReportOptions()}),
       .run = RunAccount};
 }
 

@@ -6,19 +6,31 @@
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/add/noisy_table.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
+#include "optnoise/tools/cli/options/command.h"
+#include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/release/ledger_options.h"
 
 namespace optnoise::cli {
 namespace {
 
-absl::StatusOr<CheckedTable> ReadTableToNoise(const Arguments& arguments, ValueType type) {
-  OPTNOISE_ASSIGN_OR_RETURN(std::vector<std::string> columns, arguments.List("--column"));
-  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<std::string> kept, arguments.List("--keep"));
+struct AddOptions : Options {
+  InputFile file{this, "file", "The table, or - for standard input", Option::kRequired};
+  List<std::string> columns{
+      this, {"--column", "A[,B]", "The columns that get noise", Option::kRequired}, AsText()};
+  List<std::string> keep{this, {"--keep", "C[,D]", "Public columns to copy"}, AsText()};
+  Single<Rational> epsilon = EpsilonOption(this);
+  NoiseOptions noise{this, Data::kPrivate, &table};
+  LedgerOptions ledger{this};
+  TableOptions table{this};
+  OutputFile output = OutputOption(this);
+};
+
+absl::StatusOr<CheckedTable> ReadTableToNoise(const AddOptions& options, ValueType type) {
+  std::vector<std::string> columns = *options.columns;
   const size_t noised = columns.size();
-  columns.insert(columns.end(), kept.begin(), kept.end());
-  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  columns.insert(columns.end(), options.keep->begin(), options.keep->end());
   OPTNOISE_ASSIGN_OR_RETURN(TableReader reader,
-                            TableReader::Open(arguments.Text("file"), columns, format));
+                            TableReader::Open(*options.file, columns, options.table.format()));
   return CheckTable(reader, noised, type);
 }
 
@@ -40,11 +52,13 @@ absl::Status AddNoiseToTable(const NoiseChoice& noise, const PendingCharge& char
   return absl::OkStatus();
 }
 
-absl::Status RunAdd(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, ReadNoiseChoice(arguments, Data::kPrivate));
-  OPTNOISE_ASSIGN_OR_RETURN(const PendingCharge charge, PendingCharge::From(arguments, "add"));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(CheckedTable table, ReadTableToNoise(arguments, noise.type));
+absl::Status RunAdd(const AddOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, options.noise.Read(options.epsilon));
+  OPTNOISE_ASSIGN_OR_RETURN(const Budget cost, ReadBudget(options.epsilon, options.noise.delta));
+  OPTNOISE_ASSIGN_OR_RETURN(const PendingCharge charge,
+                            PendingCharge::From(options.ledger, cost, "add " + *options.file));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
+  OPTNOISE_ASSIGN_OR_RETURN(CheckedTable table, ReadTableToNoise(options, noise.type));
   if (const int64_t stated = noise.request.dimension.value_or(table.values);
       stated != table.values) {
     return Invalid("--dimension is ", stated, ", but the table has ", table.values,
@@ -75,14 +89,6 @@ Command AddCommand() {
           "rows that belong to people, use 'optnoise release'.",
       .examples = {"optnoise add payroll.csv --column payroll --keep department \\\n"
                    "      --epsilon 4 --sensitivity 200000 --values-per-person 1"},
-      .options = Join({{{"file", "FILE", "The table, or - for standard input", Option::kRequired},
-                        {"--column", "A[,B]", "The columns that get noise",
-                         Option::kRequired | Option::kRepeated},
-                        {"--keep", "C[,D]", "Public columns to copy", Option::kRepeated}},
-                       NoiseOptions(Data::kPrivate),
-                       LedgerOptions(),
-                       TableOptions(),
-                       OutputOptions()}),
       .run = RunAdd};
 }
 

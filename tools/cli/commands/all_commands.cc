@@ -1,4 +1,4 @@
-#include "optnoise/tools/cli/arguments/command.h"
+#include "optnoise/tools/cli/options/command.h"
 
 namespace optnoise::cli {
 

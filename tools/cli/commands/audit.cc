@@ -4,23 +4,39 @@
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
+#include "optnoise/tools/cli/options/command.h"
+#include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/output/report.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
 namespace optnoise::cli {
 namespace {
 
-absl::StatusOr<AuditResult> AuditFile(const Arguments& arguments, double delta) {
-  if (arguments.Has("--count")) return Invalid("--input is audited whole, so leave out --count");
-  OPTNOISE_ASSIGN_OR_RETURN(const size_t width,
-                            arguments.Count("--dimension", 1, 1, NeighbourSamples::kMostWidth));
+struct AuditOptions : Options {
+  InputFile input{this, "--input",
+                  "Draws made elsewhere on two neighbouring inputs, as columns a,b"};
+  Single<int64_t> count{
+      this,
+      {"--count", "N", "Our own draws on each input (default: as many as make 1e7 values)"},
+      AsCount(NeighbourSamples::kLeastDraws)};
+  Single<Rational> epsilon = EpsilonOption(this);
+  NoiseOptions noise{this, Data::kNone, &table};
+  TableOptions table{this};
+  ReportOptions report{this};
+};
+
+absl::StatusOr<AuditResult> AuditFile(const AuditOptions& options, double delta) {
+  if (options.count) return Invalid("--input is audited whole, so leave out --count");
+  const auto width = static_cast<size_t>(options.noise.dimension.value_or(1));
+  if (width > NeighbourSamples::kMostWidth) {
+    return Invalid("--dimension must be a whole number from 1 to ", NeighbourSamples::kMostWidth);
+  }
   std::vector<std::string> columns;
   for (const char* side : {"a", "b"}) {
     for (size_t i = 1; i <= width; ++i) columns.push_back(width == 1 ? side : Concat(side, i));
   }
-  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                            TableReader::Open(arguments.Text("--input"), columns, format));
+                            TableReader::Open(*options.input, columns, options.table.format()));
   NeighbourSamples samples = {{}, {}, width};
   while (table.Next()) {
     if (samples.a.size() + width > NeighbourSamples::kMostValues) {
@@ -37,25 +53,22 @@ absl::StatusOr<AuditResult> AuditFile(const Arguments& arguments, double delta) 
 }
 
 template <Releasable T>
-absl::StatusOr<AuditResult> AuditOwnNoise(const Arguments& arguments, Report& report) {
-  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, ReadNoiseChoice(arguments, Data::kNone));
-  OPTNOISE_ASSIGN_OR_RETURN(const int64_t draws,
-                            arguments.Count("--count", 0, NeighbourSamples::kLeastDraws));
+absl::StatusOr<AuditResult> AuditOwnNoise(const AuditOptions& options, Report& report) {
+  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, options.noise.Read(options.epsilon));
   OPTNOISE_ASSIGN_OR_RETURN(const auto mechanism, MakeMechanism<T>(noise.family, noise.request));
   report.Set("mechanism", mechanism.plan().mechanism);
-  return AuditMechanism(mechanism, draws);
+  return AuditMechanism(mechanism, options.count.value_or(0));
 }
 
-absl::Status RunAudit(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, arguments.Epsilon());
-  OPTNOISE_ASSIGN_OR_RETURN(const double delta, arguments.Delta());
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+absl::Status RunAudit(const AuditOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, ReadEpsilon(options.epsilon));
+  OPTNOISE_ASSIGN_OR_RETURN(const double delta, ReadDelta(options.noise.delta));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.report.output));
   Report report;
-  OPTNOISE_ASSIGN_OR_RETURN(const AuditResult audit,
-                            arguments.Has("--input") ? AuditFile(arguments, delta)
-                            : arguments.Has("--integer")
-                                ? AuditOwnNoise<int64_t>(arguments, report)
-                                : AuditOwnNoise<double>(arguments, report));
+  OPTNOISE_ASSIGN_OR_RETURN(const AuditResult audit, options.input ? AuditFile(options, delta)
+                                                     : options.noise.integer
+                                                         ? AuditOwnNoise<int64_t>(options, report)
+                                                         : AuditOwnNoise<double>(options, report));
   std::vector<Report> rows;
   for (const AuditFinding& finding : audit.findings) {
     rows.push_back(Report()
@@ -74,7 +87,7 @@ absl::Status RunAudit(const Arguments& arguments) {
       .Set("confidence", 1 - kAuditRisk)
       .Set("draws", audit.draws)
       .Set("rows", rows);
-  OPTNOISE_RETURN_IF_ERROR(PrintReport(report, arguments, output));
+  OPTNOISE_RETURN_IF_ERROR(PrintReport(report, options.report, output));
   if (audit.epsilon_ceiling <= epsilon) {
     std::cerr << "This pass says nothing: " << audit.draws << " draws cannot show an epsilon above "
               << audit.epsilon_ceiling << ".\n";
@@ -83,15 +96,6 @@ absl::Status RunAudit(const Arguments& arguments) {
   return absl::FailedPreconditionError(Concat("the claim of epsilon ", epsilon,
                                               " is false: the samples show at least ",
                                               audit.epsilon_lower_bound));
-}
-
-Options AuditOptions() {
-  Options options =
-      Join({{{"--input", "FILE", "Draws made elsewhere on two neighbouring inputs, as columns a,b"},
-             {"--count", "N", "Our own draws on each input (default: as many as make 1e7 values)"}},
-            NoiseOptions(Data::kNone)});
-  std::erase_if(options, [](const Option& option) { return option.name == "--decimal"; });
-  return Join({options, TableOptions(), ReportOptions()});
 }
 
 }  // namespace
@@ -107,7 +111,6 @@ Command AuditCommand() {
               "are a1 to aD and b1 to bD. The other noise options are then not used.",
           .examples = {"optnoise audit --mechanism staircase --epsilon 1",
                        "optnoise audit --input draws.csv --epsilon 1"},
-          .options = AuditOptions(),
           .run = RunAudit};
 }
 

@@ -6,20 +6,25 @@
 #include "optnoise/tools/cli/comparison/comparison.h"
 #include "optnoise/tools/cli/comparison/trials.h"
 #include "optnoise/tools/cli/noise/plan_report.h"
+#include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/page/charts.h"
 #include "optnoise/tools/cli/page/page.h"
 
 namespace optnoise::cli {
 namespace {
 
-absl::StatusOr<std::vector<double>> ReadComparedEpsilons(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<std::string> texts, arguments.List("--epsilon"));
-  std::vector<double> epsilons;
-  for (const std::string& text : texts) {
-    OPTNOISE_ASSIGN_OR_RETURN(epsilons.emplace_back(), ParseEpsilon(text));
-  }
-  return epsilons;
-}
+struct CompareOptions : Options {
+  List<double> epsilons{
+      this, {"--epsilon", "E[,F]", "The epsilons to compare at", Option::kRequired}, AsEpsilon()};
+  NoiseOptions noise{this, Data::kNone};
+  Single<int64_t> trials{this,
+                         {"--trials", "N", "Also measure each error on N drawn values"},
+                         AsCount(1, kMostTrials)};
+  OutputFile html{this, "--html", "Also write a page with plots and a recommendation"};
+  Single<std::string> title{this, {"--title", "TEXT", "That page's heading"}, AsText()};
+  OutputFile svg{this, "--svg", "Also write the plot of the gain over Laplace"};
+  ReportOptions report{this};
+};
 
 Report WithErrors(Report row, const std::string& prefix, const MeasuredError& figures) {
   return row.Set(prefix + "expected_loss", figures.expected_loss)
@@ -85,31 +90,31 @@ absl::StatusOr<std::string> DescribeComparisons(const std::vector<Comparison>& c
   return text;
 }
 
-absl::StatusOr<std::optional<Output>> OpenIfAsked(const Arguments& arguments, const char* option) {
-  if (!arguments.Has(option)) return std::optional<Output>();
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments, option));
+absl::StatusOr<std::optional<Output>> OpenIfAsked(const OutputFile& option) {
+  if (!option) return std::optional<Output>();
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(option));
   return std::optional(std::move(output));
 }
 
-absl::Status RunCompare(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise,
-                            ReadNoiseChoiceWithoutEpsilon(arguments, Data::kNone));
-  OPTNOISE_ASSIGN_OR_RETURN(const int64_t trials, arguments.Count("--trials", 0, 1, kMostTrials));
-  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<double> epsilons, ReadComparedEpsilons(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> html, OpenIfAsked(arguments, "--html"));
-  OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> svg, OpenIfAsked(arguments, "--svg"));
+absl::Status RunCompare(const CompareOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, options.noise.ReadWithoutEpsilon());
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.report.output));
+  OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> html, OpenIfAsked(options.html));
+  OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> svg, OpenIfAsked(options.svg));
   if (html && svg && html->SharesDestination(*svg)) return Invalid("--html and --svg are one file");
   const bool taken =
       (html && html->SharesDestination(output)) || (svg && svg->SharesDestination(output));
-  if (taken && arguments.Has("--output")) return Invalid("-o and the plots are one file");
+  if (taken && options.report.output) return Invalid("-o and the plots are one file");
 
-  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<Comparison> asked, CompareAtEach(noise, epsilons));
-  OPTNOISE_ASSIGN_OR_RETURN(const std::string text,
-                            DescribeComparisons(asked, trials, arguments.Has("--json")));
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<Comparison> asked,
+                            CompareAtEach(noise, *options.epsilons));
+  OPTNOISE_ASSIGN_OR_RETURN(
+      const std::string text,
+      DescribeComparisons(asked, options.trials.value_or(0), options.report.json.given()));
   const auto sweep = html || svg ? SweepEpsilon(noise, asked) : std::vector<Comparison>();
   if (html) {
-    html->Write(ComparisonPage(asked, sweep, arguments.Text("--title", kDefaultPageTitle)));
+    html->Write(
+        ComparisonPage(asked, sweep, options.title.value_or(std::string(kDefaultPageTitle))));
     OPTNOISE_RETURN_IF_ERROR(html->Commit());
   }
   if (svg) {
@@ -123,9 +128,6 @@ absl::Status RunCompare(const Arguments& arguments) {
 }  // namespace
 
 Command CompareCommand() {
-  Options options = NoiseOptions(Data::kNone);
-  options.front() = {"--epsilon", "E[,F]", "The epsilons to compare at",
-                     Option::kRequired | Option::kRepeated};
   return {
       .name = "compare",
       .summary = "Show the families of noise side by side",
@@ -135,14 +137,6 @@ Command CompareCommand() {
       .examples =
           {"optnoise compare --epsilon 1,2,4 --trials 1e6",
            "optnoise compare --epsilon 1 --dimension 5 --values-per-person 5 --html noise.html"},
-      .options = Join(
-          {options,
-           {{"--trials", "N", "Also measure each error on N drawn values"},
-            {"--html", "FILE", "Also write a page with plots and a recommendation",
-             Option::kWritten},
-            {"--title", "TEXT", "That page's heading"},
-            {"--svg", "FILE", "Also write the plot of the gain over Laplace", Option::kWritten}},
-           ReportOptions()}),
       .run = RunCompare};
 }
 

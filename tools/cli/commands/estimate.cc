@@ -2,12 +2,32 @@
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/response/estimation.h"
+#include "optnoise/tools/cli/options/command.h"
+#include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/output/report.h"
 #include "optnoise/tools/cli/surveys/survey_options.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
 namespace optnoise::cli {
 namespace {
+
+struct EstimateOptions : Options {
+  InputFiles file{this, "file", "The reports, or - for standard input"};
+  Single<std::string> column{this, {"--column", "A", "The column of reports"}, AsSurveyColumn()};
+  SurveyOptions survey{this};
+  Single<double> confidence{
+      this, {"--confidence", "P", "Of each interval (default 0.95)"}, AsNumber(Rounding::kNearest)};
+  Single<double> margin{
+      this,
+      {"--margin", "M", "Say how many people give intervals of +-M; needs no file"},
+      AsNumber(Rounding::kNearest)};
+  Repeated<std::string> keep{
+      this,
+      {"--keep", "C[,D]", "Unused, so that the options of 'respond' can be reused"},
+      AsText()};
+  TableOptions table{this};
+  ReportOptions report{this};
+};
 
 absl::Status CountReports(TableReader& table, const Categories& categories, ReportCounts& counts) {
   std::vector<int32_t> report;
@@ -35,13 +55,13 @@ absl::Status CountReports(TableReader& table, const Categories& categories, Repo
   return absl::OkStatus();
 }
 
-absl::Status AddShares(const Arguments& arguments, const Categories& categories,
+absl::Status AddShares(const EstimateOptions& options, const Categories& categories,
                        const ResponseProtocol& protocol, double confidence, Report& report) {
-  OPTNOISE_ASSIGN_OR_RETURN(const std::string column, ReadSurveyColumn(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  if (!options.column) return Invalid("--column must name the one column of this question");
   ReportCounts counts(protocol);
-  for (const std::string& path : arguments.Texts("file")) {
-    OPTNOISE_ASSIGN_OR_RETURN(TableReader table, TableReader::Open(path, {column}, format));
+  for (const std::string& path : *options.file) {
+    OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
+                              TableReader::Open(path, {*options.column}, options.table.format()));
     OPTNOISE_RETURN_IF_ERROR(CountReports(table, categories, counts));
   }
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<ShareEstimate> shares,
@@ -63,31 +83,28 @@ absl::Status AddShares(const Arguments& arguments, const Categories& categories,
   return absl::OkStatus();
 }
 
-absl::Status RunEstimate(const Arguments& arguments) {
-  if (!arguments.Has("file") && !arguments.Has("--margin")) {
+absl::Status RunEstimate(const EstimateOptions& options) {
+  if (!options.file && !options.margin) {
     return Invalid("give a FILE of reports, or --margin to plan a survey");
   }
-  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, ReadSurvey(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, options.survey.Read());
   OPTNOISE_ASSIGN_OR_RETURN(const ResponseProtocol protocol,
                             ResponseProtocol::Make(survey.request));
-  OPTNOISE_ASSIGN_OR_RETURN(const double confidence,
-                            arguments.Number("--confidence", Rounding::kNearest, 0.95));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  const double confidence = options.confidence.value_or(0.95);
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.report.output));
   Report report;
   report.Set("protocol", ProtocolName(protocol.kind())).Set("epsilon", protocol.epsilon());
   if (protocol.kind() == Protocol::kSubset) report.Set("set_size", protocol.set_size());
   report.Set("confidence", confidence);
-  if (arguments.Has("--margin")) {
-    OPTNOISE_ASSIGN_OR_RETURN(const double margin,
-                              arguments.Number("--margin", Rounding::kNearest));
+  if (options.margin) {
     OPTNOISE_ASSIGN_OR_RETURN(const int64_t people,
-                              RespondentsNeeded(protocol, margin, confidence));
+                              RespondentsNeeded(protocol, *options.margin, confidence));
     report.Set("respondents_needed", people);
   }
-  if (arguments.Has("file")) {
-    OPTNOISE_RETURN_IF_ERROR(AddShares(arguments, survey.categories, protocol, confidence, report));
+  if (options.file) {
+    OPTNOISE_RETURN_IF_ERROR(AddShares(options, survey.categories, protocol, confidence, report));
   }
-  return PrintReport(report, arguments, output);
+  return PrintReport(report, options.report, output);
 }
 
 }  // namespace
@@ -102,16 +119,6 @@ Command EstimateCommand() {
           "is the nearest set of valid shares. Several files count as one survey.",
       .examples = {"optnoise estimate reports.csv --column smokes --categories yes,no --epsilon 1",
                    "optnoise estimate --categories yes,no --epsilon 1 --margin 0.02"},
-      .options =
-          Join({{{"file", "FILE", "The reports, or - for standard input", Option::kRepeated},
-                 {"--column", "A", "The column of reports"}},
-                SurveyOptions(),
-                {{"--confidence", "P", "Of each interval (default 0.95)"},
-                 {"--margin", "M", "Say how many people give intervals of +-M; needs no file"},
-                 {"--keep", "C[,D]", "Unused, so that the options of 'respond' can be reused",
-                  Option::kRepeated}},
-                TableOptions(),
-                ReportOptions()}),
       .run = RunEstimate};
 }
 

@@ -2,9 +2,32 @@
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/analysis/labelled_rows.h"
+#include "optnoise/tools/cli/options/command.h"
 
 namespace optnoise::cli {
 namespace {
+
+struct FunnelOptions : Options {
+  InputFile file{this, "file", "The table, or - for standard input", Option::kRequired};
+  Single<Variable> secret{
+      this, {"--secret", "S", "The column to hide", Option::kRequired}, AsItems()};
+  Single<Variable> data{
+      this,
+      {"--data", "X", "The column that the release is made from", Option::kRequired},
+      AsItems()};
+  Single<Variable> useful{
+      this,
+      {"--useful", "Y", "The column that it should tell about", Option::kRequired},
+      AsItems()};
+  Single<double> keep_bits{this,
+                           {"--keep-bits", "T", "The least information about Y to keep"},
+                           AsNumber(Rounding::kNearest)};
+  Single<int64_t> curve{this,
+                        {"--curve", "N", "List the leakage at N values of T, from 0 to I(X;Y)"},
+                        AsCount(2, kMostFunnelPoints)};
+  LabelledRowOptions rows{this};
+  ReportOptions report{this};
+};
 
 absl::Status AddFunnel(const FunnelTable& table, double bits, const Labels& data, Report& report) {
   OPTNOISE_ASSIGN_OR_RETURN(const Funnel funnel, SolveFunnel(table, bits));
@@ -28,35 +51,28 @@ absl::Status AddFunnelCurve(const FunnelTable& table, int points, Report& report
   return absl::OkStatus();
 }
 
-absl::Status RunFunnel(const Arguments& arguments) {
-  if (!arguments.Has("--keep-bits") && !arguments.Has("--curve")) {
+absl::Status RunFunnel(const FunnelOptions& options) {
+  if (!options.keep_bits && !options.curve) {
     return Invalid("give --keep-bits for one channel, or --curve for the whole trade-off");
   }
-  OPTNOISE_ASSIGN_OR_RETURN(const double bits,
-                            arguments.Number("--keep-bits", Rounding::kNearest, 0));
-  OPTNOISE_ASSIGN_OR_RETURN(const int64_t points,
-                            arguments.Count("--curve", 2, 2, kMostFunnelPoints));
-  std::vector<Variable> variables;
-  for (const char* option : {"--secret", "--data", "--useful"}) {
-    OPTNOISE_ASSIGN_OR_RETURN(variables.emplace_back(), arguments.List(option));
-  }
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  const std::vector<Variable> variables = {*options.secret, *options.data, *options.useful};
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.report.output));
   FunnelTable table;
   const auto add = [&](absl::Span<const int32_t> row, double weight) {
     return table.Add(row[0], row[1], row[2], weight);
   };
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<Labels> labels,
-                            ReadLabelledRows(arguments, variables, add));
+                            ReadLabelledRows(*options.file, options.rows, variables, add));
 
   Report report = AnalysisReport();
-  report.Set("estimate", !arguments.Has("--weight")).Set("optimality", "best found");
-  if (arguments.Has("--keep-bits")) {
-    OPTNOISE_RETURN_IF_ERROR(AddFunnel(table, bits, labels[1], report));
+  report.Set("estimate", !options.rows.weight).Set("optimality", "best found");
+  if (options.keep_bits) {
+    OPTNOISE_RETURN_IF_ERROR(AddFunnel(table, *options.keep_bits, labels[1], report));
   }
-  if (arguments.Has("--curve")) {
-    OPTNOISE_RETURN_IF_ERROR(AddFunnelCurve(table, static_cast<int>(points), report));
+  if (options.curve) {
+    OPTNOISE_RETURN_IF_ERROR(AddFunnelCurve(table, static_cast<int>(*options.curve), report));
   }
-  return PrintReport(report, arguments, output);
+  return PrintReport(report, options.report, output);
 }
 
 }  // namespace
@@ -74,15 +90,6 @@ Command FunnelCommand() {
           "people. The output is an analysis for the data holder, and is not private.",
       .examples = {"optnoise funnel people.csv --secret illness --data job --useful income "
                    "--keep-bits 0.1"},
-      .options =
-          Join({{{"file", "FILE", "The table, or - for standard input", Option::kRequired},
-                 {"--secret", "S", "The column to hide", Option::kRequired},
-                 {"--data", "X", "The column that the release is made from", Option::kRequired},
-                 {"--useful", "Y", "The column that it should tell about", Option::kRequired},
-                 {"--keep-bits", "T", "The least information about Y to keep"},
-                 {"--curve", "N", "List the leakage at N values of T, from 0 to I(X;Y)"}},
-                LabelledRowOptions(),
-                ReportOptions()}),
       .run = RunFunnel};
 }
 

@@ -4,9 +4,41 @@
 #include "optnoise/lib/information/joint_table.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/analysis/labelled_rows.h"
+#include "optnoise/tools/cli/options/command.h"
 
 namespace optnoise::cli {
 namespace {
+
+absl::StatusOr<Distribution> ParsePrior(std::string_view name, std::string_view text) {
+  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<std::string> items, SplitList(name, text));
+  std::vector<double> probabilities(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    OPTNOISE_ASSIGN_OR_RETURN(probabilities[i], AsNumber(Rounding::kNearest)(name, items[i]));
+  }
+  absl::StatusOr<Distribution> prior = Distribution::Make(std::move(probabilities));
+  if (!prior.ok()) return Invalid(name, ": ", prior.status().message());
+  return prior;
+}
+
+struct LeakageOptions : Options {
+  InputFile file{this, "file", "The table, or - for standard input"};
+  Single<Variable> secret{
+      this,
+      {"--secret", "S", "The column, or columns, that the attacker wants to learn"},
+      AsItems()};
+  List<std::string> observed{
+      this, {"--observed", "Z1[,Z2]", "The columns released, in order"}, AsText()};
+  List<std::string> known{
+      this, {"--known", "A[,B]", "Columns that the attacker has already"}, AsText()};
+  Single<std::string> event{
+      this, {"--event", "EVENT", "A gaussian, laplace, staircase or response event"}, AsText()};
+  Single<Distribution> prior{
+      this,
+      {"--prior", "p,q", "The secret's probabilities for --event (default: equal)"},
+      ParsePrior};
+  LabelledRowOptions rows{this};
+  ReportOptions report{this};
+};
 
 Report LeakageReport(const Leakage& leakage, const std::optional<LeakageEstimate>& estimate = {}) {
   Report report = AnalysisReport();
@@ -30,40 +62,25 @@ Report LeakageReport(const Leakage& leakage, const std::optional<LeakageEstimate
   return report;
 }
 
-absl::StatusOr<Distribution> ReadPrior(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const std::vector<std::string> items, arguments.List("--prior"));
-  std::vector<double> probabilities(items.size());
-  for (size_t i = 0; i < items.size(); ++i) {
-    OPTNOISE_ASSIGN_OR_RETURN(probabilities[i],
-                              ParseOptionNumber("--prior", items[i], Rounding::kNearest));
-  }
-  absl::StatusOr<Distribution> prior = Distribution::Make(std::move(probabilities));
-  if (!prior.ok()) return Invalid("--prior: ", prior.status().message());
-  return prior;
-}
-
-absl::StatusOr<Report> LeakageOfEvent(const Arguments& arguments) {
-  for (const char* option : {"file", "--secret", "--observed", "--known", "--weight"}) {
-    if (arguments.Has(option)) return Invalid("--event reads no table, so it takes no ", option);
-  }
-  std::optional<Distribution> prior;
-  if (arguments.Has("--prior")) {
-    OPTNOISE_ASSIGN_OR_RETURN(prior, ReadPrior(arguments));
+absl::StatusOr<Report> LeakageOfEvent(const LeakageOptions& options) {
+  for (const Option* option :
+       std::initializer_list<const Option*>{&options.file, &options.secret, &options.observed,
+                                            &options.known, &options.rows.weight}) {
+    if (option->given()) return Invalid("--event reads no table, so it takes no ", option->name());
   }
   OPTNOISE_ASSIGN_OR_RETURN(const Leakage leakage,
-                            MeasureEventLeakage(arguments.Text("--event"), prior));
+                            MeasureEventLeakage(*options.event, options.prior.optional()));
   return LeakageReport(leakage);
 }
 
-absl::StatusOr<Report> LeakageOfTable(const Arguments& arguments) {
-  if (!arguments.Has("file") || !arguments.Has("--secret") || !arguments.Has("--observed")) {
+absl::StatusOr<Report> LeakageOfTable(const LeakageOptions& options) {
+  if (!options.file || !options.secret || !options.observed) {
     return Invalid("give a FILE with --secret and --observed, or else --event");
   }
-  if (arguments.Has("--prior")) return Invalid("--prior goes with --event: a table has its own");
-  OPTNOISE_ASSIGN_OR_RETURN(const Variable secret, arguments.List("--secret"));
-  OPTNOISE_ASSIGN_OR_RETURN(const Variable known, arguments.List("--known"));
-  OPTNOISE_ASSIGN_OR_RETURN(const Variable observed, arguments.List("--observed"));
-  std::vector<Variable> variables = {secret};
+  if (options.prior) return Invalid("--prior goes with --event: a table has its own");
+  const std::vector<std::string>& known = *options.known;
+  const std::vector<std::string>& observed = *options.observed;
+  std::vector<Variable> variables = {*options.secret};
   for (const std::string& column : known) variables.push_back({column});
   for (const std::string& column : observed) variables.push_back({column});
 
@@ -71,8 +88,8 @@ absl::StatusOr<Report> LeakageOfTable(const Arguments& arguments) {
   const auto add = [&](absl::Span<const int32_t> row, double weight) {
     return table.Add(row, weight);
   };
-  OPTNOISE_RETURN_IF_ERROR(ReadLabelledRows(arguments, variables, add).status());
-  if (arguments.Has("--weight")) {
+  OPTNOISE_RETURN_IF_ERROR(ReadLabelledRows(*options.file, options.rows, variables, add).status());
+  if (options.rows.weight) {
     OPTNOISE_ASSIGN_OR_RETURN(const Leakage leakage, table.Measure());
     return LeakageReport(leakage);
   }
@@ -80,12 +97,11 @@ absl::StatusOr<Report> LeakageOfTable(const Arguments& arguments) {
   return LeakageReport(estimate.sample, estimate);
 }
 
-absl::Status RunLeakage(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(const Report report, arguments.Has("--event")
-                                                     ? LeakageOfEvent(arguments)
-                                                     : LeakageOfTable(arguments));
-  return PrintReport(report, arguments, output);
+absl::Status RunLeakage(const LeakageOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.report.output));
+  OPTNOISE_ASSIGN_OR_RETURN(const Report report,
+                            options.event ? LeakageOfEvent(options) : LeakageOfTable(options));
+  return PrintReport(report, options.report, output);
 }
 
 }  // namespace
@@ -102,15 +118,6 @@ Command LeakageCommand() {
           "The output is an analysis for the data holder, and is not private.",
       .examples = {"optnoise leakage people.csv --secret illness --observed job,town --known age",
                    "optnoise leakage --event laplace:scale=1,count=10 --prior 0.9,0.1"},
-      .options =
-          Join({{{"file", "FILE", "The table, or - for standard input"},
-                 {"--secret", "S", "The column, or columns, that the attacker wants to learn"},
-                 {"--observed", "Z1[,Z2]", "The columns released, in order", Option::kRepeated},
-                 {"--known", "A[,B]", "Columns that the attacker has already", Option::kRepeated},
-                 {"--event", "EVENT", "A gaussian, laplace, staircase or response event"},
-                 {"--prior", "p,q", "The secret's probabilities for --event (default: equal)"}},
-                LabelledRowOptions(),
-                ReportOptions()}),
       .run = RunLeakage};
 }
 

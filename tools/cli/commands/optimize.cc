@@ -2,28 +2,36 @@
 #include "optnoise/optimizer/least_epsilon.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
 #include "optnoise/tools/cli/noise/plan_report.h"
+#include "optnoise/tools/cli/options/command.h"
 
 namespace optnoise::cli {
 namespace {
 
-absl::StatusOr<NoisePlan> PlanAsAsked(const Arguments& arguments) {
-  if (arguments.Has("--epsilon") == arguments.Has("--target-loss")) {
+struct OptimizeOptions : Options {
+  Single<Rational> epsilon = EpsilonOption(this);
+  NoiseOptions noise{this, Data::kNone};
+  Single<double> target_loss{
+      this,
+      {"--target-loss", "L", "Instead of --epsilon: find the least whose expected loss is L"},
+      AsNumber(Rounding::kDown)};
+  ReportOptions report{this};
+};
+
+absl::StatusOr<NoisePlan> PlanAsAsked(const OptimizeOptions& options) {
+  if (options.epsilon.given() == options.target_loss.given()) {
     return Invalid("give either --epsilon, or --target-loss to find the least epsilon");
   }
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise,
-                            ReadNoiseChoiceWithoutEpsilon(arguments, Data::kNone));
-  if (arguments.Has("--epsilon")) {
-    OPTNOISE_ASSIGN_OR_RETURN(noise.request.epsilon, arguments.Epsilon());
+  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, options.noise.ReadWithoutEpsilon());
+  if (options.epsilon) {
+    OPTNOISE_ASSIGN_OR_RETURN(noise.request.epsilon, ReadEpsilon(options.epsilon));
     return PlanNoise(noise.family, noise.request, noise.type);
   }
-  OPTNOISE_ASSIGN_OR_RETURN(const double target,
-                            arguments.Number("--target-loss", Rounding::kDown));
-  return PlanLeastEpsilon(noise.family, noise.request, target, noise.type);
+  return PlanLeastEpsilon(noise.family, noise.request, *options.target_loss, noise.type);
 }
 
-absl::Status RunOptimize(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const NoisePlan plan, PlanAsAsked(arguments));
-  return PrintReport(PlanReport(plan), arguments);
+absl::Status RunOptimize(const OptimizeOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(const NoisePlan plan, PlanAsAsked(options));
+  return PrintReport(PlanReport(plan), options.report);
 }
 
 }  // namespace
@@ -34,10 +42,6 @@ Command OptimizeCommand() {
           .details = "Reads no data. The error figures are those of one value.",
           .examples = {"optnoise optimize --epsilon 4 --sensitivity 200000 --loss absolute",
                        "optnoise optimize --loss quantile:0.95 --target-loss 0.5"},
-          .options = Join({NoiseOptions(Data::kNone),
-                           {{"--target-loss", "L",
-                             "Instead of --epsilon: find the least whose expected loss is L"}},
-                           ReportOptions()}),
           .run = RunOptimize};
 }
 

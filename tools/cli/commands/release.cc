@@ -1,20 +1,26 @@
 #include <iostream>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/release/ledger_options.h"
 #include "optnoise/tools/cli/release/query_options.h"
 #include "optnoise/tools/cli/release/raw_rows.h"
 #include "optnoise/tools/cli/tables/csv_writer.h"
-#include "optnoise/tools/cli/tables/table_format.h"
 
 namespace optnoise::cli {
 namespace {
 
+struct ReleaseOptions : Options {
+  QueryOptions query{this};
+  LedgerOptions ledger{this};
+  OutputFile output = OutputOption(this);
+};
+
 absl::Status WriteReleasedTable(const Query& query, const ReleasedTable& table,
-                                const Arguments& arguments, Output& output) {
-  const bool grouped = arguments.Has("--group-by");
+                                const QueryOptions& options, Output& output) {
+  const bool grouped = options.group_by.given();
   CsvWriter csv(output);
-  if (grouped) csv.Text(arguments.Text("--group-by"));
+  if (grouped) csv.Text(*options.group_by);
   for (const std::string& name : query.figure_names()) {
     csv.Text(name).Text(name + "_low").Text(name + "_high");
   }
@@ -30,14 +36,13 @@ absl::Status WriteReleasedTable(const Query& query, const ReleasedTable& table,
 }
 
 // Public parameters only.
-void DescribeRelease(const Query& query, const Arguments& arguments) {
+void DescribeRelease(const Query& query, const QueryOptions& options) {
   std::cerr << "Released at epsilon " << AmountToString(query.cost().epsilon) << ", delta "
             << AmountToString(query.cost().delta) << " (" << query.mechanism() << ").\n";
-  if (arguments.Has("--person") && !arguments.Has("--rows-per-group")) {
+  if (options.person && !options.rows_per_group) {
     std::cerr << "One row of a person counts in a group; --rows-per-group allows more.\n";
   }
-  if (arguments.Has("--person") && arguments.Has("--group-by") &&
-      !arguments.Has("--groups-per-person")) {
+  if (options.person && options.group_by && !options.groups_per_person) {
     std::cerr << "A person counts in one group; --groups-per-person allows more.\n";
   }
   if (const std::optional<GroupSelector>& selector = query.selector()) {
@@ -45,16 +50,18 @@ void DescribeRelease(const Query& query, const Arguments& arguments) {
   }
 }
 
-absl::Status RunRelease(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(QuerySpec spec, ReadQuerySpec(arguments));
+absl::Status RunRelease(const ReleaseOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(QuerySpec spec, ReadQuerySpec(options.query));
   OPTNOISE_ASSIGN_OR_RETURN(const Query query, Query::Create(std::move(spec)));
-  OPTNOISE_ASSIGN_OR_RETURN(const PendingCharge charge, PendingCharge::From(arguments, "release"));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(
+      const PendingCharge charge,
+      PendingCharge::From(options.ledger, query.cost(), "release " + *options.query.file));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
   charge.Guard(output, query.mechanism());
-  OPTNOISE_ASSIGN_OR_RETURN(PartialResult totals, AccumulateFile(query, arguments));
+  OPTNOISE_ASSIGN_OR_RETURN(PartialResult totals, AccumulateFile(query, options.query));
   OPTNOISE_ASSIGN_OR_RETURN(const ReleasedTable table, query.Release(std::move(totals)));
-  OPTNOISE_RETURN_IF_ERROR(WriteReleasedTable(query, table, arguments, output));
-  DescribeRelease(query, arguments);
+  OPTNOISE_RETURN_IF_ERROR(WriteReleasedTable(query, table, options.query, output));
+  DescribeRelease(query, options.query);
   return absl::OkStatus();
 }
 
@@ -75,11 +82,6 @@ Command ReleaseCommand() {
                    "      --group-by clinic --groups clinics.csv --rows-per-group 3 --epsilon 1",
                    "optnoise release staff.csv --row-is-person --group-by title \\\n"
                    "      --sum pay=0:200000 --epsilon 1 --delta 1e-6 --ledger budget.db"},
-      .options = Join({{{"file", "FILE", "The rows, or - for standard input", Option::kRequired}},
-                       QueryOptions(),
-                       LedgerOptions(),
-                       TableOptions(),
-                       OutputOptions()}),
       .run = RunRelease};
 }
 

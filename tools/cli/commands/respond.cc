@@ -6,12 +6,24 @@
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/response/randomized_response.h"
+#include "optnoise/tools/cli/options/command.h"
+#include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/surveys/survey_options.h"
 #include "optnoise/tools/cli/tables/csv_writer.h"
 #include "optnoise/tools/cli/tables/table_reader.h"
 
 namespace optnoise::cli {
 namespace {
+
+struct RespondOptions : Options {
+  InputFile file{this, "file", "The table, or - for standard input", Option::kRequired};
+  Single<std::string> column{
+      this, {"--column", "A", "The column of answers", Option::kRequired}, AsSurveyColumn()};
+  List<std::string> keep{this, {"--keep", "C[,D]", "Public columns to copy"}, AsText()};
+  SurveyOptions survey{this};
+  TableOptions table{this};
+  OutputFile output = OutputOption(this);
+};
 
 // The table's columns in the file's order. Column 0 holds the answers, and the rest are kept.
 absl::StatusOr<std::vector<size_t>> ColumnsToWrite(const TableReader& table) {
@@ -85,17 +97,15 @@ class AnswerBatch {
   std::vector<size_t> kept_ends_;
 };
 
-absl::Status RunRespond(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, ReadSurvey(arguments));
+absl::Status RunRespond(const RespondOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, options.survey.Read());
   OPTNOISE_ASSIGN_OR_RETURN(const RandomizedResponse mechanism,
                             MakeRandomizedResponse(survey.request));
-  OPTNOISE_ASSIGN_OR_RETURN(const std::string answers, ReadSurveyColumn(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(std::vector<std::string> columns, arguments.List("--keep"));
-  columns.insert(columns.begin(), answers);
-  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  std::vector<std::string> columns = *options.keep;
+  columns.insert(columns.begin(), *options.column);
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                            TableReader::Open(arguments.Text("file"), columns, format));
+                            TableReader::Open(*options.file, columns, options.table.format()));
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> order, ColumnsToWrite(table));
 
   CsvWriter csv(output);
@@ -139,12 +149,6 @@ Command RespondCommand() {
           "and randomizing the same answers again spends epsilon again.",
       .examples = {"optnoise respond answers.csv --column smokes --categories yes,no --epsilon 1 "
                    "-o reports.csv"},
-      .options = Join({{{"file", "FILE", "The table, or - for standard input", Option::kRequired},
-                        {"--column", "A", "The column of answers", Option::kRequired},
-                        {"--keep", "C[,D]", "Public columns to copy", Option::kRepeated}},
-                       SurveyOptions(),
-                       TableOptions(),
-                       OutputOptions()}),
       .run = RunRespond};
 }
 

@@ -1,17 +1,26 @@
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
 #include "optnoise/tools/cli/noise/repeated_releases.h"
+#include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/output/progress.h"
 #include "optnoise/tools/cli/tables/csv_writer.h"
 
 namespace optnoise::cli {
 namespace {
 
+struct SampleOptions : Options {
+  Single<int64_t> count{this, {"--count", "N", "How many releases (default 1)"}, AsCount(0)};
+  Single<Rational> value{this, {"--value", "X", "The value before noise (default 0)"}, AsExact()};
+  Single<Rational> epsilon = EpsilonOption(this);
+  NoiseOptions noise{this, Data::kNone};
+  OutputFile output = OutputOption(this);
+};
+
 constexpr int64_t kMostValuesOnALine = 10'000'000;  // A line is held in memory.
 
 template <Releasable T>
-absl::Status WriteSamples(const Arguments& arguments, const NoiseChoice& noise) {
-  OPTNOISE_ASSIGN_OR_RETURN(const Rational value, arguments.Exact("--value", Rational(0)));
+absl::Status WriteSamples(const SampleOptions& options, const NoiseChoice& noise) {
+  const Rational value = options.value.value_or(0);
   if (std::isinf(ExactValue(value).high())) return Invalid("--value is too large for a double");
   if (std::is_integral_v<T> && !ExactValue(value).ToInteger()) {
     return Invalid("with --integer, --value must be a whole number that fits 64 bits");
@@ -23,10 +32,11 @@ absl::Status WriteSamples(const Arguments& arguments, const NoiseChoice& noise) 
   if (width > kMostValuesOnALine) {
     return Invalid("--dimension is over the limit of ", kMostValuesOnALine, " values on a line");
   }
-  OPTNOISE_ASSIGN_OR_RETURN(
-      const int64_t count,
-      arguments.Count("--count", 1, 0, std::numeric_limits<int64_t>::max() / width));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
+  const int64_t count = options.count.value_or(1);
+  if (const int64_t most = std::numeric_limits<int64_t>::max() / width; count > most) {
+    return Invalid("--count must be a whole number from 0 to ", most);
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
   OPTNOISE_RETURN_IF_ERROR(output.Release());
 
   CsvWriter csv(output);
@@ -46,10 +56,10 @@ absl::Status WriteSamples(const Arguments& arguments, const NoiseChoice& noise) 
   return csv.Commit();
 }
 
-absl::Status RunSample(const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, ReadNoiseChoice(arguments, Data::kNone));
-  return noise.type == ValueType::kInteger ? WriteSamples<int64_t>(arguments, noise)
-                                           : WriteSamples<double>(arguments, noise);
+absl::Status RunSample(const SampleOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, options.noise.Read(options.epsilon));
+  return noise.type == ValueType::kInteger ? WriteSamples<int64_t>(options, noise)
+                                           : WriteSamples<double>(options, noise);
 }
 
 }  // namespace
@@ -61,10 +71,6 @@ Command SampleCommand() {
               "Prints one line for each release; with --dimension, its values are separated by "
               "commas. Every line spends the budget anew, so the value must not be private.",
           .examples = {"optnoise sample --epsilon 4 --count 5 --value 100"},
-          .options = Join({{{"--count", "N", "How many releases (default 1)"},
-                            {"--value", "X", "The value before noise (default 0)"}},
-                           NoiseOptions(Data::kNone),
-                           OutputOptions()}),
           .run = RunSample};
 }
 

@@ -9,38 +9,41 @@
 namespace optnoise::cli {
 namespace {
 
-absl::StatusOr<Sensitivity> ReadSensitivity(const Arguments& arguments, Data data) {
-  const bool per_value = arguments.Has("--sensitivity") || arguments.Has("--values-per-person");
-  const bool l1 = arguments.Has("--l1");
-  const bool l2 = arguments.Has("--l2");
-  if ((l1 && l2) || (per_value && (l1 || l2))) {
+constexpr std::string_view kLossTablePrefix = "table:";
+
+std::string FamiliesInHelp() {
+  std::string families;
+  for (const std::string_view name : FamilyNames()) {
+    families += families.empty() ? Concat(name, " (default)") : Concat(", ", name);
+  }
+  return families;
+}
+
+std::string OneUnlessPrivate(std::string_view help, Data data) {
+  return Concat(help, data == Data::kPrivate ? "" : " (default 1)");
+}
+
+absl::StatusOr<Sensitivity> ReadSensitivity(const NoiseOptions& options) {
+  const bool per_value = options.sensitivity || options.values_per_person;
+  if ((options.l1 && options.l2) || (per_value && (options.l1 || options.l2))) {
     return Invalid("give one sensitivity: --sensitivity with --values-per-person, --l1 or --l2");
   }
-  if (l1 || l2) {
-    OPTNOISE_ASSIGN_OR_RETURN(const double norm,
-                              arguments.Number(l1 ? "--l1" : "--l2", Rounding::kUp));
-    return l1 ? Sensitivity::L1(norm) : Sensitivity::L2(norm);
-  }
-  if (data == Data::kPrivate &&
-      !(arguments.Has("--sensitivity") && arguments.Has("--values-per-person"))) {
+  if (options.l1) return Sensitivity::L1(*options.l1);
+  if (options.l2) return Sensitivity::L2(*options.l2);
+  if (options.data == Data::kPrivate && !(options.sensitivity && options.values_per_person)) {
     return Invalid(
         "say what one person can change: --sensitivity S (the most in one cell) together with "
         "--values-per-person K (in how many cells), or --l1 S, or --l2 S");
   }
-  OPTNOISE_ASSIGN_OR_RETURN(const double bound,
-                            arguments.Number("--sensitivity", Rounding::kUp, 1));
-  OPTNOISE_ASSIGN_OR_RETURN(const int64_t count, arguments.Count("--values-per-person", 1));
-  return Sensitivity::Values(count, bound);
+  return Sensitivity::Values(options.values_per_person.value_or(1),
+                             options.sensitivity.value_or(1));
 }
 
-absl::StatusOr<Loss> ReadLoss(const Arguments& arguments) {
-  const std::string text = arguments.Text("--loss", "squared");
-  if (!text.starts_with(kLossTablePrefix)) return Loss::Parse(text);
-  // The other format options describe the command's main table.
-  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+absl::StatusOr<Loss> ReadLoss(const LossOption& option, std::optional<DecimalMark> decimal) {
+  const std::vector<std::string> files = option.FilesRead();
+  if (files.empty()) return Loss::Parse(option.value_or("squared"));
   OPTNOISE_ASSIGN_OR_RETURN(
-      TableReader table, TableReader::Open(text.substr(kLossTablePrefix.size()), {"error", "loss"},
-                                           {.decimal = format.decimal}));
+      TableReader table, TableReader::Open(files.front(), {"error", "loss"}, {.decimal = decimal}));
   std::vector<Loss::Point> points;
   while (table.Next()) {
     if (points.size() == Loss::kMostTablePoints) {
@@ -57,58 +60,78 @@ absl::StatusOr<Loss> ReadLoss(const Arguments& arguments) {
 
 }  // namespace
 
-Options NoiseOptions(Data data) {
-  const bool is_private = data == Data::kPrivate;
-  const char* const one = is_private ? "" : " (default 1)";
-  std::string families;
-  for (const std::string_view name : FamilyNames()) {
-    families += families.empty() ? Concat(name, " (default)") : Concat(", ", name);
-  }
-  Options options = {
-      {"--epsilon", "E", "The privacy loss in total, from 1e-9 to 500"},
-      {"--delta", "D", "Delta in total (default 0)"},
-      {"--sensitivity", "S", Concat("The most that one person changes a value", one)},
-      {"--values-per-person", "K", Concat("How many values one person can change", one)},
-      {"--l1", "S", "Instead of those two: the most change in L1 norm"},
-      {"--l2", "S", "Or the most change in L2 norm"},
-      {"--mechanism", "NAME", families},
-      {"--loss", "LOSS",
-       "What to minimise: squared (default), absolute, power:P, huber:K, exceeds:T, quantile:Q, "
-       "or table:FILE with columns error,loss"},
-      {"--integer", "", "The values are whole numbers, and so is the noise"},
-      {"--gamma", "G", "A fixed staircase shape from 0 to 1, instead of the best"},
-      {"--dimension", "D",
-       is_private ? "Refuse a table that has not exactly this many values"
-                  : "How many values are released together"},
-      {"--releases", "K", "How many releases share the total (default 1)"}};
-  if (!is_private) options.push_back({"--decimal", "MARK", "point or comma, for a loss table"});
-  return options;
+LossOption::LossOption(Options* group)
+    : Single(group,
+             {"--loss", "LOSS",
+              "What to minimise: squared (default), absolute, power:P, huber:K, exceeds:T, "
+              "quantile:Q, "
+              "or table:FILE with columns error,loss"},
+             AsText()) {}
+
+std::vector<std::string> LossOption::FilesRead() const {
+  const std::string text = value_or("");
+  if (!text.starts_with(kLossTablePrefix)) return {};
+  return {text.substr(kLossTablePrefix.size())};
 }
 
-absl::StatusOr<NoiseChoice> ReadNoiseChoiceWithoutEpsilon(const Arguments& arguments, Data data) {
+Single<Rational> EpsilonOption(Options* group) {
+  return {group, {"--epsilon", "E", "The privacy loss in total, from 1e-9 to 500"}, AsExact()};
+}
+
+NoiseOptions::NoiseOptions(Options* parent, Data data_read, const TableOptions* table)
+    : Options(parent),
+      data(data_read),
+      delta(this, {"--delta", "D", "Delta in total (default 0)"}, AsExact()),
+      sensitivity(this,
+                  {"--sensitivity", "S",
+                   OneUnlessPrivate("The most that one person changes a value", data)},
+                  AsNumber(Rounding::kUp)),
+      values_per_person(this,
+                        {"--values-per-person", "K",
+                         OneUnlessPrivate("How many values one person can change", data)},
+                        AsCount()),
+      l1(this, {"--l1", "S", "Instead of those two: the most change in L1 norm"},
+         AsNumber(Rounding::kUp)),
+      l2(this, {"--l2", "S", "Or the most change in L2 norm"}, AsNumber(Rounding::kUp)),
+      mechanism(this, {"--mechanism", "NAME", FamiliesInHelp()}, AsOneOf(FamilyNames())),
+      loss(this),
+      integer(this, "--integer", "The values are whole numbers, and so is the noise"),
+      gamma(this, {"--gamma", "G", "A fixed staircase shape from 0 to 1, instead of the best"},
+            AsNumber(Rounding::kNearest)),
+      dimension(this,
+                {"--dimension", "D",
+                 data == Data::kPrivate ? "Refuse a table that has not exactly this many values"
+                                        : "How many values are released together"},
+                AsCount()),
+      releases(this, {"--releases", "K", "How many releases share the total (default 1)"},
+               AsCount()),
+      table_(table) {
+  if (table != nullptr) return;
+  decimal_.emplace(this, Option::Usage{"--decimal", "MARK", "point or comma, for a loss table"},
+                   AsDecimalMark());
+}
+
+absl::StatusOr<NoiseChoice> NoiseOptions::ReadWithoutEpsilon() const {
   NoiseChoice choice;
   Request& request = choice.request;
-  OPTNOISE_ASSIGN_OR_RETURN(choice.family, arguments.Choice("--mechanism", FamilyNames()));
-  choice.type = arguments.Has("--integer") ? ValueType::kInteger : ValueType::kReal;
-  OPTNOISE_ASSIGN_OR_RETURN(request.delta, arguments.Delta());
-  OPTNOISE_ASSIGN_OR_RETURN(request.sensitivity, ReadSensitivity(arguments, data));
+  choice.family = mechanism.value_or(std::string(FamilyNames().front()));
+  choice.type = integer ? ValueType::kInteger : ValueType::kReal;
+  OPTNOISE_ASSIGN_OR_RETURN(request.delta, ReadDelta(delta));
+  OPTNOISE_ASSIGN_OR_RETURN(request.sensitivity, ReadSensitivity(*this));
   OPTNOISE_RETURN_IF_ERROR(request.sensitivity.Check());
-  OPTNOISE_ASSIGN_OR_RETURN(request.loss, ReadLoss(arguments));
+  const Single<DecimalMark>& decimal = decimal_ ? *decimal_ : table_->decimal;
+  OPTNOISE_ASSIGN_OR_RETURN(request.loss, ReadLoss(loss, decimal.optional()));
   OPTNOISE_RETURN_IF_ERROR(request.loss.Check());
-  OPTNOISE_ASSIGN_OR_RETURN(request.releases, arguments.Count("--releases", 1));
-  if (arguments.Has("--dimension")) {
-    OPTNOISE_ASSIGN_OR_RETURN(request.dimension, arguments.Count("--dimension"));
-  }
-  if (arguments.Has("--gamma")) {
-    OPTNOISE_ASSIGN_OR_RETURN(request.gamma, arguments.Number("--gamma", Rounding::kNearest));
-  }
+  request.releases = releases.value_or(1);
+  request.dimension = dimension.optional();
+  request.gamma = gamma.optional();
   return choice;
 }
 
-absl::StatusOr<NoiseChoice> ReadNoiseChoice(const Arguments& arguments, Data data) {
-  OPTNOISE_ASSIGN_OR_RETURN(const double epsilon, arguments.Epsilon());
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice choice, ReadNoiseChoiceWithoutEpsilon(arguments, data));
-  choice.request.epsilon = epsilon;
+absl::StatusOr<NoiseChoice> NoiseOptions::Read(const Single<Rational>& epsilon) const {
+  OPTNOISE_ASSIGN_OR_RETURN(const double rounded, ReadEpsilon(epsilon));
+  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice choice, ReadWithoutEpsilon());
+  choice.request.epsilon = rounded;
   return choice;
 }
 

@@ -3,10 +3,14 @@
 
 #include <absl/status/statusor.h>
 
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "optnoise/optimizer/request.h"
-#include "optnoise/tools/cli/arguments/arguments.h"
+#include "optnoise/tools/cli/options/parsers.h"
+#include "optnoise/tools/cli/options/table_options.h"
 
 namespace optnoise::cli {
 
@@ -19,9 +23,39 @@ struct NoiseChoice {
   ValueType type = ValueType::kReal;
 };
 
-Options NoiseOptions(Data data);
-absl::StatusOr<NoiseChoice> ReadNoiseChoice(const Arguments& arguments, Data data);
-// For commands that find epsilon in another way.
-absl::StatusOr<NoiseChoice> ReadNoiseChoiceWithoutEpsilon(const Arguments& arguments, Data data);
+// Its text may name a file.
+class LossOption : public Single<std::string> {
+ public:
+  explicit LossOption(Options* group);
+  std::vector<std::string> FilesRead() const override;
+};
+
+// Apart from NoiseOptions, since some commands take several epsilons or find one.
+Single<Rational> EpsilonOption(Options* group);
+
+struct NoiseOptions : Options {
+  // A loss table follows the --decimal of the command's `table`. Without one, it has its own.
+  NoiseOptions(Options* parent, Data data_read, const TableOptions* table = nullptr);
+
+  absl::StatusOr<NoiseChoice> Read(const Single<Rational>& epsilon) const;
+  absl::StatusOr<NoiseChoice> ReadWithoutEpsilon() const;
+
+  Data data;
+  Single<Rational> delta;
+  Single<double> sensitivity;
+  Single<int64_t> values_per_person;
+  Single<double> l1;
+  Single<double> l2;
+  Single<std::string> mechanism;
+  LossOption loss;
+  Flag integer;
+  Single<double> gamma;
+  Single<int64_t> dimension;
+  Single<int64_t> releases;
+
+ private:
+  const TableOptions* table_;
+  std::optional<Single<DecimalMark>> decimal_;
+};
 
 }  // namespace optnoise::cli

@@ -4,13 +4,13 @@
 
 namespace optnoise::cli {
 
-Options OutputOptions() {
-  return {{"-o,--output", "FILE", "Write here instead of to standard output", Option::kWritten}};
+OutputFile OutputOption(Options* group) {
+  return {group, "-o,--output", "Write here instead of to standard output"};
 }
 
-absl::StatusOr<Output> Output::Open(const Arguments& arguments, std::string_view option) {
+absl::StatusOr<Output> Output::Open(const OutputFile& option) {
   OPTNOISE_ASSIGN_OR_RETURN(Destination destination,
-                            Destination::Open(arguments.Text(option, "-"), arguments.inputs()));
+                            Destination::Open(option.value_or("-"), option.command().FilesRead()));
   return Output(std::move(destination));
 }
 

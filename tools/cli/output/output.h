@@ -1,6 +1,6 @@
 // A command's result, held back until it is complete.
 //
-//   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));  // Before the long work.
+//   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));  // Before the work.
 //   output.BeforeRelease([&] { return ledger.Charge(cost); });
 //   output.Write(text);
 //   return output.Commit();
@@ -14,19 +14,18 @@
 #include <string>
 #include <string_view>
 
-#include "optnoise/tools/cli/arguments/arguments.h"
 #include "optnoise/tools/cli/files/destination.h"
 #include "optnoise/tools/cli/files/spool.h"
+#include "optnoise/tools/cli/options/option.h"
 
 namespace optnoise::cli {
 
-Options OutputOptions();  // -o
+OutputFile OutputOption(Options* group);  // -o
 
 class Output {
  public:
   // The file that `option` names, or else standard output. It may not be one that is read.
-  static absl::StatusOr<Output> Open(const Arguments& arguments,
-                                     std::string_view option = "--output");
+  static absl::StatusOr<Output> Open(const OutputFile& option);
 
   // Runs once, before any readable byte of the result leaves memory. If it fails, none does.
   void BeforeRelease(std::function<absl::Status()> hook) { hook_ = std::move(hook); }

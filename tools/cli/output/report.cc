@@ -109,18 +109,14 @@ std::string Report::ToText() const {
   return text;
 }
 
-Options ReportOptions() {
-  return Join({{{"--json", "", "Print one JSON object instead of a table"}}, OutputOptions()});
-}
-
-absl::Status PrintReport(const Report& report, const Arguments& arguments, Output& output) {
-  output.Write(arguments.Has("--json") ? report.ToJson() + '\n' : report.ToText());
+absl::Status PrintReport(const Report& report, const ReportOptions& options, Output& output) {
+  output.Write(options.json ? report.ToJson() + '\n' : report.ToText());
   return output.Commit();
 }
 
-absl::Status PrintReport(const Report& report, const Arguments& arguments) {
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(arguments));
-  return PrintReport(report, arguments, output);
+absl::Status PrintReport(const Report& report, const ReportOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
+  return PrintReport(report, options, output);
 }
 
 }  // namespace optnoise::cli

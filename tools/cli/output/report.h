@@ -3,7 +3,7 @@
 //   Report report;
 //   report.Set("epsilon", 1.5).Set("steps", std::vector{0.0, 1.0});
 //   report.Set("rows", std::vector{Report().Set("category", "a").Set("share", 0.25)});
-//   return PrintReport(report, arguments);
+//   return PrintReport(report, options.report);
 #pragma once
 
 #include <absl/status/status.h>
@@ -14,7 +14,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "optnoise/tools/cli/arguments/arguments.h"
+#include "optnoise/tools/cli/options/option.h"
 #include "optnoise/tools/cli/output/output.h"
 
 namespace optnoise::cli {
@@ -65,10 +65,15 @@ class Report {
   std::vector<Report> items_;
 };
 
-Options ReportOptions();  // --json and -o
+struct ReportOptions : Options {
+  using Options::Options;
+
+  Flag json{this, "--json", "Print one JSON object instead of a table"};
+  OutputFile output = OutputOption(this);
+};
 
 // Writes and commits the report, in the form that the options ask for.
-absl::Status PrintReport(const Report& report, const Arguments& arguments);
-absl::Status PrintReport(const Report& report, const Arguments& arguments, Output& output);
+absl::Status PrintReport(const Report& report, const ReportOptions& options);
+absl::Status PrintReport(const Report& report, const ReportOptions& options, Output& output);
 
 }  // namespace optnoise::cli

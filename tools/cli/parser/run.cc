@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "optnoise/lib/support/status.h"
-#include "optnoise/tools/cli/arguments/arguments.h"
+#include "optnoise/tools/cli/options/command.h"
 
 namespace optnoise::cli {
 namespace {
@@ -31,17 +31,17 @@ std::string Wrap(const std::string& text, size_t width) {
   return wrapped;
 }
 
-void Declare(const Option& option, CLI::App& app) {
+void Declare(const Option::Usage& option, CLI::App& app) {
   const std::string help = Wrap(option.help, kHelpWidth - kHelpIndent);
   if (option.value.empty()) {
-    app.add_flag(option.name, help)->disable_flag_override();
+    app.add_flag(option.names, help)->disable_flag_override();
     return;
   }
-  CLI::Option* declared = app.add_option(option.name, CLI::callback_t(), help);
+  CLI::Option* declared = app.add_option(option.names, CLI::callback_t(), help);
   declared->type_name(option.value)->required((option.traits & Option::kRequired) != 0);
   if ((option.traits & Option::kRepeated) == 0) return;
   declared->take_all();
-  if (!option.name.starts_with('-')) declared->expected(1, -1)->allow_extra_args();
+  if (!option.names.starts_with('-')) declared->expected(1, -1)->allow_extra_args();
 }
 
 void Declare(const Command& command, CLI::App& app) {
@@ -50,7 +50,9 @@ void Declare(const Command& command, CLI::App& app) {
   for (const std::string& example : command.examples) footer += "\n  " + example;
   app.footer(footer);
   app.require_subcommand(0, 1);
-  for (const Option& option : command.options) Declare(option, app);
+  if (command.run) {
+    for (const Option* option : command.run.options().all()) Declare(option->usage(), app);
+  }
   for (const Command& inner : command.subcommands) {
     Declare(inner, *app.add_subcommand(inner.name, inner.summary)->group("Commands"));
   }
@@ -61,16 +63,17 @@ absl::Status Dispatch(const Command& command, const CLI::App& app) {
     const CLI::App& chosen = *app.get_subcommand(inner.name);
     if (chosen.parsed()) return Dispatch(inner, chosen);
   }
-  if (command.run == nullptr) return Invalid("name a command\n\n", app.help());
-  Arguments arguments;
-  for (const Option& option : command.options) {
-    const std::string name = option.name.substr(0, option.name.find(','));
-    arguments.Set(option, app.get_option(name)->results());
+  if (!command.run) return Invalid("name a command\n\n", app.help());
+  for (Option* option : command.run.options().all()) {
+    for (const std::string& text : app.get_option(option->name())->results()) {
+      OPTNOISE_RETURN_IF_ERROR(option->Give(text));
+    }
   }
-  if (std::count(arguments.inputs().begin(), arguments.inputs().end(), "-") > 1) {
+  const std::vector<std::string> inputs = command.run.options().FilesRead();
+  if (std::count(inputs.begin(), inputs.end(), "-") > 1) {
     return Invalid("only one file can come from standard input");
   }
-  return command.run(arguments);
+  return command.run();
 }
 
 absl::Status ParseAndRun(int argc, const char* const* argv) {

@@ -4,28 +4,21 @@
 
 namespace optnoise::cli {
 
-Options LedgerOptions() {
-  return {{"--ledger", "FILE", "Charge the whole epsilon and delta here before writing anything"},
-          {"--label", "TEXT", "The ledger entry's label (default: the command and its file)"}};
+absl::StatusOr<Budget> ReadBudget(const Single<Rational>& epsilon, const Single<Rational>& delta) {
+  if (!epsilon) return Invalid(epsilon.name(), " is required");
+  return Budget{*epsilon, delta.value_or(0)};
 }
 
-absl::StatusOr<Budget> ReadBudget(const Arguments& arguments) {
-  Budget budget;
-  OPTNOISE_ASSIGN_OR_RETURN(budget.epsilon, arguments.Exact("--epsilon"));
-  OPTNOISE_ASSIGN_OR_RETURN(budget.delta, arguments.Exact("--delta", Rational(0)));
-  return budget;
-}
-
-absl::StatusOr<PendingCharge> PendingCharge::From(const Arguments& arguments,
-                                                  std::string_view command) {
+absl::StatusOr<PendingCharge> PendingCharge::From(const LedgerOptions& options, const Budget& cost,
+                                                  std::string_view default_label) {
   PendingCharge charge;
-  if (!arguments.Has("--ledger")) {
-    if (arguments.Has("--label")) return Invalid("--label names an entry, so it needs --ledger");
+  if (!options.ledger) {
+    if (options.label) return Invalid("--label names an entry, so it needs --ledger");
     return charge;
   }
-  OPTNOISE_ASSIGN_OR_RETURN(charge.cost_, ReadBudget(arguments));
-  charge.label_ = arguments.Text("--label", Concat(command, ' ', arguments.Text("file")));
-  OPTNOISE_ASSIGN_OR_RETURN(const Ledger ledger, Ledger::Open(arguments.Text("--ledger")));
+  charge.cost_ = cost;
+  charge.label_ = options.label.value_or(std::string(default_label));
+  OPTNOISE_ASSIGN_OR_RETURN(const Ledger ledger, Ledger::Open(*options.ledger));
   OPTNOISE_RETURN_IF_ERROR(ledger.CheckCharge(charge.cost_, charge.label_));
   charge.ledger_ = ledger;
   return charge;

@@ -38,19 +38,18 @@ absl::Status ReadRawValue(TableReader& table, size_t column, double& value) {
 
 }  // namespace
 
-absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const Arguments& arguments) {
+absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const QueryOptions& options) {
   std::vector<std::string> columns = query.columns();
   std::vector<double> values(columns.size());
-  const auto place_of = [&](std::string_view option) -> std::optional<size_t> {
-    if (!arguments.Has(option)) return std::nullopt;
-    columns.push_back(arguments.Text(option));
+  const auto place_of = [&](const Single<std::string>& column) -> std::optional<size_t> {
+    if (!column) return std::nullopt;
+    columns.push_back(*column);
     return columns.size() - 1;
   };
-  const std::optional<size_t> person = place_of("--person");
-  const std::optional<size_t> group = place_of("--group-by");
-  OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
+  const std::optional<size_t> person = place_of(options.person);
+  const std::optional<size_t> group = place_of(options.group_by);
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                            TableReader::Open(arguments.Text("file"), columns, format));
+                            TableReader::Open(*options.file, columns, options.table.format()));
   OPTNOISE_ASSIGN_OR_RETURN(Accumulator accumulator, query.NewAccumulator());
   const auto refuse = [&](const absl::Status& cause) {
     return table.CellError(

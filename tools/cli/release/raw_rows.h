@@ -4,10 +4,10 @@
 #include <absl/status/statusor.h>
 
 #include "optnoise/mechanisms/queries/query.h"
-#include "optnoise/tools/cli/arguments/arguments.h"
+#include "optnoise/tools/cli/release/query_options.h"
 
 namespace optnoise::cli {
 
-absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const Arguments& arguments);
+absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const QueryOptions& options);
 
 }  // namespace optnoise::cli

@@ -5,7 +5,7 @@
 
 #include "optnoise/mechanisms/response/categories.h"
 #include "optnoise/mechanisms/response/protocol.h"
-#include "optnoise/tools/cli/arguments/arguments.h"
+#include "optnoise/tools/cli/options/parsers.h"
 
 namespace optnoise::cli {
 
@@ -14,9 +14,24 @@ struct Survey {
   ResponseRequest request;
 };
 
-Options SurveyOptions();
-absl::StatusOr<Survey> ReadSurvey(const Arguments& arguments);
-// The one column that --column names.
-absl::StatusOr<std::string> ReadSurveyColumn(const Arguments& arguments);
+struct SurveyOptions : Options {
+  using Options::Options;
+
+  absl::StatusOr<Survey> Read() const;
+
+  List<std::string> categories{
+      this,
+      {"--categories", "a,b", "Every possible answer. The list is public", Option::kRequired},
+      AsText()};
+  Single<double> epsilon{
+      this, {"--epsilon", "E", "The privacy loss of one answer", Option::kRequired}, AsEpsilon()};
+  Single<Protocol> protocol{
+      this,
+      {"--protocol", "NAME", "auto (default: the least variance), direct, unary or subset"},
+      AsWord(ParseProtocol)};
+};
+
+// The name of exactly one column.
+Parser<std::string> AsSurveyColumn();
 
 }  // namespace optnoise::cli

@@ -1,12 +1,9 @@
 // What the user can say about a table where its header leaves doubt.
 #pragma once
 
-#include <absl/status/statusor.h>
-
 #include <cstdint>
 #include <optional>
 
-#include "optnoise/tools/cli/arguments/arguments.h"
 #include "optnoise/tools/cli/tables/number_cell.h"
 
 namespace optnoise::cli {
@@ -16,8 +13,5 @@ struct TableFormat {
   std::optional<DecimalMark> decimal = {};
   std::optional<int64_t> header_line = {};
 };
-
-Options TableOptions();  // --separator, --decimal and --header-line
-absl::StatusOr<TableFormat> ReadTableFormat(const Arguments& arguments);
 
 }  // namespace optnoise::cli

@@ -1,6 +1,5 @@
 // The one reader of tables. It streams, and yields the columns that were asked for by name.
 //
-//   OPTNOISE_ASSIGN_OR_RETURN(const TableFormat format, ReadTableFormat(arguments));
 //   OPTNOISE_ASSIGN_OR_RETURN(TableReader table, TableReader::Open(path, {"city", "pay"}, format));
 //   while (table.Next()) {
 //     OPTNOISE_ASSIGN_OR_RETURN(const ExactValue pay, table.Exact(1));
