@@ -21,6 +21,8 @@
 #include "optnoise/lib/tables/csv/totals_check.h"
 #include "optnoise/lib/tables/keys.h"
 #include "optnoise/mechanisms/additive/mechanism.h"
+#include "optnoise/mechanisms/choice/above_threshold.h"
+#include "optnoise/mechanisms/choice/chooser.h"
 #include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/mechanisms/response/categories.h"
 #include "optnoise/mechanisms/response/estimation.h"

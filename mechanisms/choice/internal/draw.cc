@@ -8,13 +8,11 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <numbers>
 #include <numeric>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
-#include "optnoise/lib/numbers/internal/interval.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/choice/internal/lazy_uniform.h"
+#include "optnoise/mechanisms/choice/internal/coin.h"
 
 namespace optnoise::internal {
 namespace {
@@ -22,8 +20,6 @@ namespace {
 // With kMostCandidates, the last tier weighs no more than the heaviest candidate, and the sum of
 // 2^(kLastTier - t) over all candidates fits a word.
 constexpr int kLastTier = 31;
-// Far above kGapTolerance and the error of the few operations on doubles that follow it.
-constexpr double kDrawMargin = 0x1p-24;
 
 using PerTier = std::array<uint64_t, kLastTier + 1>;
 
@@ -35,9 +31,7 @@ struct Tiers {
 };
 
 int TierOf(const LogWeights& weights, size_t heaviest, size_t candidate) {
-  const double halvings =
-      (weights.NearGap(heaviest, candidate) - kDrawMargin) * std::numbers::log2e;
-  return std::clamp(static_cast<int>(halvings), 0, kLastTier);
+  return Halvings(weights.NearGap(heaviest, candidate), kLastTier);
 }
 
 // In linear time, for one draw.
@@ -80,33 +74,11 @@ Tiers TiersOfSorted(const LogWeights& weights, absl::Span<uint32_t> order) {
   return tiers;
 }
 
-// exp(-x) within 2^-40 for |x| <= 1: the series' remainder is below e / 17!, and each of its 48
-// operations errs by less than 2^-51. The C library's exp promises no bound.
-double ExpOfMinus(double x) {
-  double sum = 1;
-  for (int term = 16; term >= 1; --term) sum = 1 - x * sum / term;
-  return sum;
-}
-
-// Whether a uniform real is below 2^tier exp(-gap). Its digits are read until that is certain.
-absl::StatusOr<bool> FlipRest(const LogWeights& weights, size_t heaviest, size_t candidate,
-                              int tier, BitSource& bits) {
-  uint64_t word = 0;
-  OPTNOISE_RETURN_IF_ERROR(bits.Fill({&word, 1}));
-  if (const double rest = weights.NearGap(heaviest, candidate) - tier * std::numbers::ln2;
-      rest <= 1) {
-    const double excess = static_cast<double>(word) * 0x1p-64 - ExpOfMinus(rest);
-    if (excess < -kDrawMargin || excess > kDrawMargin) return excess < 0;
-  }
-  const Rational gap = weights.Gap(heaviest, candidate);
-  LazyUniform uniform(word);
-  while (true) {
-    const Interval known = uniform.Enclosure();
-    const Interval chance = Ldexp(Exp(-Interval(gap, uniform.precision())), tier);
-    if (known.CertainlyBelow(chance)) return true;
-    if (chance.CertainlyBelow(known)) return false;
-    OPTNOISE_RETURN_IF_ERROR(uniform.Refine(bits));
-  }
+absl::StatusOr<bool> FlipRestOf(const LogWeights& weights, const Tiers& tiers, int tier,
+                                size_t position, BitSource& bits) {
+  const size_t candidate = tiers.order[position];
+  const auto gap = [&] { return weights.Gap(tiers.heaviest, candidate); };
+  return FlipRest(weights.NearGap(tiers.heaviest, candidate), gap, tier, bits);
 }
 
 // A tier, in proportion to its mass.
@@ -137,7 +109,7 @@ absl::StatusOr<size_t> ExponentialPosition(const LogWeights& weights, const Tier
     OPTNOISE_ASSIGN_OR_RETURN(const int tier, DrawTier(masses, bits));
     OPTNOISE_ASSIGN_OR_RETURN(const size_t position, DrawMember(tiers, tier, bits));
     OPTNOISE_ASSIGN_OR_RETURN(const bool accepted,
-                              FlipRest(weights, tiers.heaviest, tiers.order[position], tier, bits));
+                              FlipRestOf(weights, tiers, tier, position, bits));
     if (accepted) return position;
   }
 }
@@ -176,8 +148,7 @@ absl::StatusOr<size_t> PermuteAndFlipPosition(const LogWeights& weights, const T
     do {
       OPTNOISE_ASSIGN_OR_RETURN(position, DrawMember(tiers, tier, bits));
     } while (std::ranges::find(failed, position) != failed.end());
-    OPTNOISE_ASSIGN_OR_RETURN(const bool head,
-                              FlipRest(weights, tiers.heaviest, tiers.order[position], tier, bits));
+    OPTNOISE_ASSIGN_OR_RETURN(const bool head, FlipRestOf(weights, tiers, tier, position, bits));
     if (head) return position;
     failed.push_back(position);
     --waiting[tier];

@@ -22,7 +22,7 @@ class LazyUniform {
     }
     uint64_t word = 0;
     OPTNOISE_RETURN_IF_ERROR(bits.Fill({&word, 1}));
-    digits_ = (digits_ << 64) | word;
+    digits_ = (digits_ << 64) + word;
     ++words_;
     return absl::OkStatus();
   }

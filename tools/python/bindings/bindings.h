@@ -28,6 +28,7 @@ using nb::literals::operator""_a;
 
 void BindNoise(nb::module_& module);
 void BindAccounting(nb::module_& module);
+void BindChoice(nb::module_& module);
 void BindSurveys(nb::module_& module);
 void BindLeakage(nb::module_& module);
 void BindLedger(nb::module_& module);

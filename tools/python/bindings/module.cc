@@ -22,6 +22,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   refusal.attr("__doc__") = "The ledger has too little left. Nothing was charged or released.";
   BindAccounting(module);
   BindNoise(module);
+  BindChoice(module);
   BindSurveys(module);
   BindLeakage(module);
   BindLedger(module);

@@ -8,6 +8,7 @@ Bad input raises ValueError. A ledger's refusal raises BudgetExceededError, a ki
 """
 
 from ._accounting import Accountant, account, calibrate, calibrate_to_attacker
+from ._choice import AboveThreshold, Chooser, choose
 from ._comparison import ComparedPlan, Comparison, compare
 from ._core import (
     BudgetExceededError,
@@ -37,8 +38,10 @@ from ._queries import Query, release
 from ._surveys import RandomizedResponse, ShareEstimate
 
 __all__ = [
+    "AboveThreshold",
     "Accountant",
     "BudgetExceededError",
+    "Chooser",
     "ComparedPlan",
     "Comparison",
     "ErrorDistribution",
@@ -64,6 +67,7 @@ __all__ = [
     "channel_capacity",
     "channel_epsilon",
     "channel_leakage",
+    "choose",
     "compare",
     "entropy",
     "event_leakage",
