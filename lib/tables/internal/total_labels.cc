@@ -13,13 +13,18 @@ namespace {
 
 constexpr size_t kMostTotalLabelBytes = 80;
 
-// Without case, spaces, punctuation, or a remark in brackets at the end.
+// Without case, ornaments, or a remark in brackets at the end.
 std::string BareLabel(std::string_view text) {
   std::string label = FoldText(text);
   if (const size_t remark = label.find_first_of("(["); remark != 0) {
     label.resize(std::min(remark, label.size()));
   }
-  std::erase_if(label, [](char c) { return absl::ascii_isspace(c) || absl::ascii_ispunct(c); });
+  const auto is_ornament = [](char c) {
+    return std::string_view(":.*-_").find(c) != std::string_view::npos;
+  };
+  std::replace_if(label.begin(), label.end(), is_ornament, ' ');
+  absl::RemoveExtraAsciiWhitespace(&label);
+  if (!IsAscii(label)) std::erase(label, ' ');  // Chinese and Japanese labels are often spaced out.
   return label;
 }
 
@@ -28,8 +33,8 @@ const absl::flat_hash_set<std::string>& TotalLabels() {
     auto* const bare = new absl::flat_hash_set<std::string>;
     for (const char* label :
          {// English
-          "total", "totals", "grand total", "subtotal", "sum", "sum total", "all", "overall",
-          "overall total", "total all",
+          "total", "totals", "grand total", "subtotal", "sub-total", "sum", "sum total", "all",
+          "overall", "overall total", "total all",
           // German and Dutch
           "gesamt", "insgesamt", "summe", "gesamtsumme", "gesamtergebnis", "zwischensumme",
           "zusammen", "alle", "totaal", "eindtotaal", "subtotaal",

@@ -107,6 +107,24 @@ def test_a_total_row_contradicts_one_value_a_person(optnoise):
     optnoise(*add(*ONE_VALUE[:-1], 2, "--keep", "k"), stdin=table)
 
 
+@pytest.mark.parametrize("label", ["All", "SUM:", "Total (2024)", "\u0418\u0442\u043e\u0433\u043e"])
+def test_a_total_is_found_anywhere_and_in_a_column_that_is_not_kept(optnoise, label):
+    table = f"k,x\na,1\n{label},9\nb,2\n"
+    assert "line 3" in optnoise.error(*add("--epsilon", 1, "--l1", 1), stdin=table)
+
+
+@pytest.mark.parametrize(("rows", "line"), [(",3\na,1\nb,2", 2), ("a,0.1\nb,0.2\nc,0.3", 4)])
+def test_a_row_that_only_adds_up_gets_a_notice(optnoise, rows, line):
+    assert f"line {line}: the row equals" in optnoise(*add(*ONE_VALUE), stdin="k,x\n" + rows).stderr
+    assert "equals" not in optnoise(*add(*ONE_VALUE), stdin=f"k,x\n{rows}\nd,7").stderr
+
+
+@pytest.mark.parametrize("table", ["x\n1\n\n5\n", "k,x\na,1\n,\nb,5\n"])
+def test_an_empty_row_may_not_shift_results_without_labels(optnoise, table):
+    assert "line 3: the row is empty" in optnoise.error(*add(*ONE_VALUE), stdin=table)
+    assert len(optnoise.rows(*add(*ONE_VALUE), stdin="k,x\na,1\nb,5\n,\n\n")) == 2
+
+
 def test_a_late_error_releases_nothing(optnoise):
     table = "x\n" + "123456\n" * 1_000_000 + "oops\n"
     assert "line 1000002" in optnoise.error(*add(*ONE_VALUE), stdin=table)

@@ -135,12 +135,16 @@ def test_bad_arguments_are_named(optnoise, options, words):
     assert words in optnoise.error("release", "visits.csv", "--epsilon", 1, *options.split())
 
 
-def test_a_list_may_have_another_header(optnoise):
-    optnoise.write("clinics.csv", "name\r\nSouth\r\n\r\nEast\r\nNorth\r\nSouth\r\n")
+def test_a_list_starts_with_its_column(optnoise):
+    optnoise.write("clinics.csv", "South\nEast\nNorth\n")
+    assert "the header 'clinic'" in optnoise.error("release", "visits.csv", *QUERY)
+    optnoise.write(
+        "clinics.csv", "Our clinics\r\nClinic\r\nSouth\r\n\r\nEast\r\nNorth\r\nSouth\r\n"
+    )
     assert figures(optnoise.rows("release", "visits.csv", *QUERY)) == EXPECTED
 
 
-@pytest.mark.parametrize("text", [VISITS, VISITS.replace(",", ";"), "a,b\nNorth,South\n"])
+@pytest.mark.parametrize("text", [VISITS, VISITS.replace(",", ";"), "clinic,b\nNorth,South\n"])
 def test_a_list_has_one_column(optnoise, text):
     optnoise.write("clinics.csv", text)
     assert "one column" in optnoise.error("release", "visits.csv", *QUERY)

@@ -31,7 +31,7 @@ SAVED_AS = {
     "no last line end": "region,net pay\n" + BODY[:-1],
     "quotes": '"region","net pay"\n"North","1234,5"\n"South" , "-0.25"\n"West","1E5"\n',
     "empty rows": "\n,\nregion,net pay\n\n" + BODY.replace("\n", "\n,\n \n"),
-    "title": 'Pay; by region, 2024\n"Draft" only\n\nregion,net pay\n' + BODY,
+    "title": 'Pay; by region\n"Draft" only\n\nregion,net pay\n' + BODY,
     "separator line": "sep=;\nregion;net pay\n" + BODY.replace(",", ";"),
     "case and spaces": " REGION , Net_Pay \n" + BODY.replace(",", " , "),
     "trailing separators": ("region,net pay\n" + BODY).replace("\n", ",,\n"),
@@ -76,6 +76,8 @@ def test_one_column_takes_decimal_commas_only_when_told(optnoise):
         ("b,NaN", "missing"),
         ("b,-inf", "infinite"),
         ("b,7771e999", "too large"),
+        ("b,7771e2001", "exponent"),
+        ("b," + "7771" * 301, "1200 characters"),
         ('b,"7.771,5"', "--decimal comma"),
         ("b,7771,5", "3 cells"),
         ("b,7771,", "3 cells"),
@@ -98,16 +100,46 @@ def test_bad_rows_are_located_and_not_quoted(optnoise, row, cause):
         ("region,net pay,NET PAY,net pay\n", "more than one column"),
         ("region,net pay\n".encode("utf-16"), "UTF-16"),
         (b"PK\x03\x04\x14\x00", "not UTF-8 text"),
-        ("a,b,c\nregion,net pay,7771\nx,1,2\n", "--header-line 2"),
+        ("a,b,c\nregion,net pay,7771\nx,1,2\n", "--header-line"),
+        ("Pay, 2024\nregion,net pay\n", "--header-line"),
+        ("Title\n" * 101 + "region,net pay\n", "limit of 100 title rows"),
+        (b"PAR1\x15\x04", "Parquet"),
+        (b"region,net pay\nZ\xfcrich,1\n", "line 2, column 'region': the text is not UTF-8"),
+        ('net pay,region\n1,"Secret\n2,b\n3,c"\n', "--multiline yes"),
         ("region,net pay\n" + "x" * (2**20 + 1) + ",1\n", "limit"),
         ("region,net pay\n" + "," * 100_000 + "\n", "limit"),
         ("region,net pay\n" + ("x" * 10**6 + ",") * 9, "limit"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_bad_files_name_the_cause(optnoise, content, cause):
     message = refusal(optnoise, content)
     assert cause in message and "Secret" not in message
+
+
+def test_lines_that_could_be_rows_are_one_cell_only_when_told(optnoise):
+    table = 'net pay,region\n1,"a\n2,b"\n'
+    assert read(optnoise, table, "--multiline", "yes") == [("a\n2,b", 1)]
+    assert "not closed on its line" in refusal(optnoise, table, "--multiline", "no")
+
+
+READERS = {
+    "add": "add - --column w --keep k --epsilon 1 --l1 1",
+    "respond": "respond - --column w --keep k --categories 1,2 --epsilon 1",
+    "leakage": "leakage - --secret k --observed w",
+    "funnel": "funnel - --secret k --data k --useful w --keep-bits 0",
+    "release": "release - --person k --count --epsilon 1",
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_every_command_has_the_same_rules(optnoise, name):
+    arguments = READERS[name].split()
+    for rows in ("Gesamt,2\na,1\nb,1\n", "a,1\nb,1\n\u5408\u8a08,2\n\n"):
+        assert "--totals-are-rows" in optnoise.error(*arguments, stdin="k,w\n" + rows)
+        optnoise(*arguments, "--totals-are-rows", stdin="k,w\n" + rows)
+    assert "UTF-8" in optnoise.error(*arguments, stdin=b"k,w\nZ\xfcrich,1\n")
+    assert "stray quote" in optnoise.error(*arguments, stdin='w,k\n1,"a\n1,b\n2,c"\n')
 
 
 def test_header_line_picks_the_header(optnoise):

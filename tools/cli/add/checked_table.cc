@@ -1,11 +1,12 @@
 #include "optnoise/tools/cli/add/checked_table.h"
 
-#include <absl/strings/match.h>
-
 #include <algorithm>
+#include <charconv>
 #include <limits>
+#include <numeric>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/totals_check.h"
 
 namespace optnoise::cli {
 namespace {
@@ -32,11 +33,11 @@ absl::StatusOr<std::vector<CheckedTable::Column>> InFileOrder(const TableReader&
   return columns;
 }
 
-bool IsTotalLabel(std::string_view text) {
-  const auto is = [text](absl::string_view label) {
-    return text.size() == label.size() && absl::EqualsIgnoreCase({text.data(), text.size()}, label);
-  };
-  return is("total") || is("totals") || is("grand total");
+// Near enough to tell whether a row adds up like a total.
+double Roughly(std::string_view decimal) {
+  double value = 0;
+  std::from_chars(decimal.data(), decimal.data() + decimal.size(), value);
+  return value;
 }
 
 bool IsInteger(std::string_view decimal) {
@@ -64,13 +65,19 @@ absl::StatusOr<CheckedTable> CheckTable(TableReader& reader, size_t noised, Valu
     OPTNOISE_RETURN_IF_ERROR(numbers.MoveTo(table.numbers));
     return kept.MoveTo(table.kept);
   };
-  for (int64_t above = 0; reader.Next(); ++above) {
-    table.total_line = 0;
+  std::vector<size_t> noised_columns(noised);
+  std::iota(noised_columns.begin(), noised_columns.end(), 0);
+  TotalsCheck totals(TotalsCheck::Rows::kResults, reader, noised_columns);
+  std::vector<double> values(noised);
+  while (reader.Next()) {
+    if (noised == table.columns.size() && reader.empty_line_above() > 0) {
+      return Invalid(reader.name(), ", line ", reader.empty_line_above(),
+                     ": the row is empty, and leaving it out would shift the results below it; "
+                     "fill it in or remove it, or label the rows with --keep");
+    }
     for (const CheckedTable::Column& column : table.columns) {
       if (!column.noised) {
-        const std::string_view text = reader.Text(column.index);
-        if (above > 1 && IsTotalLabel(text)) table.total_line = reader.line();
-        kept.Push(text);
+        kept.Push(reader.Text(column.index));
         continue;
       }
       const NumberCell cell = reader.Number(column.index);
@@ -79,7 +86,9 @@ absl::StatusOr<CheckedTable> CheckTable(TableReader& reader, size_t noised, Valu
         return reader.CellError(column.index, "--integer needs a whole number that fits 64 bits");
       }
       numbers.Push(cell.decimal);
+      values[column.index] = Roughly(cell.decimal);
     }
+    if (table.labelled_total.ok()) table.labelled_total = totals.See(values);
     if (++rows * noised >= kBatchValues ||
         numbers.size_in_bytes() + kept.size_in_bytes() >= kBatchBytes) {
       OPTNOISE_RETURN_IF_ERROR(end_batch());
@@ -87,6 +96,7 @@ absl::StatusOr<CheckedTable> CheckTable(TableReader& reader, size_t noised, Valu
   }
   OPTNOISE_RETURN_IF_ERROR(reader.status());
   if (rows > 0) OPTNOISE_RETURN_IF_ERROR(end_batch());
+  table.totals_notice = totals.Notice();
   return table;
 }
 

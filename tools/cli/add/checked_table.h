@@ -6,12 +6,13 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "optnoise/lib/tables/csv/table_reader.h"
 #include "optnoise/optimizer/request.h"
 #include "optnoise/tools/cli/add/cell_batch.h"
-#include "optnoise/tools/cli/tables/table_reader.h"
 
 namespace optnoise::cli {
 
@@ -24,7 +25,8 @@ struct CheckedTable {
   std::vector<Column> columns;  // In the file's order.
   size_t noised = 0;            // How many of them.
   int64_t values = 0;
-  int64_t total_line = 0;  // The last row's line, if it follows others and is labelled a total.
+  absl::Status labelled_total;  // An error for the first row that is labelled a total.
+  std::optional<std::string> totals_notice;
   std::vector<size_t> batch_rows;  // Each batch is one CellBatch in each of the two spools.
   Spool numbers;                   // As ExactValue::FromDecimal reads them.
   Spool kept;

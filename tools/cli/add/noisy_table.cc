@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/csv_writer.h"
 #include "optnoise/tools/cli/output/progress.h"
-#include "optnoise/tools/cli/tables/csv_writer.h"
 
 namespace optnoise::cli {
 namespace {

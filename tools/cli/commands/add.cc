@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/add/noisy_table.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/options/table_options.h"
+#include "optnoise/tools/cli/output/messages.h"
 #include "optnoise/tools/cli/release/ledger_options.h"
+#include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
 namespace {
@@ -30,8 +33,21 @@ absl::StatusOr<CheckedTable> ReadTableToNoise(const AddOptions& options, ValueTy
   const size_t noised = columns.size();
   columns.insert(columns.end(), options.keep->begin(), options.keep->end());
   OPTNOISE_ASSIGN_OR_RETURN(TableReader reader,
-                            TableReader::Open(*options.file, columns, options.table.format()));
+                            OpenTable(*options.file, columns, options.table.format()));
   return CheckTable(reader, noised, type);
+}
+
+// Someone who states two values for each column may have counted the row of totals.
+absl::Status CheckTotals(const AddOptions& options, const CheckedTable& table) {
+  if (table.labelled_total.ok()) {
+    if (table.totals_notice) PrintNotice(*table.totals_notice);
+    return absl::OkStatus();
+  }
+  if (std::cmp_less(options.noise.values_per_person.value_or(1), 2 * table.noised)) {
+    return table.labelled_total;
+  }
+  PrintNotice("A row is labelled a total, so --values-per-person must count its cells too.");
+  return absl::OkStatus();
 }
 
 template <Releasable T>
@@ -64,11 +80,7 @@ absl::Status RunAdd(const AddOptions& options) {
     return Invalid("--dimension is ", stated, ", but the table has ", table.values,
                    " values (rows times noised columns); leave it out to have it worked out");
   }
-  if (table.total_line > 0 && noise.request.sensitivity.count() == 1) {
-    return Invalid("line ", table.total_line,
-                   " is labelled a total, so one person changes two values, not one; remove the "
-                   "row, raise --values-per-person or, if it is no total, move it up");
-  }
+  OPTNOISE_RETURN_IF_ERROR(CheckTotals(options, table));
   noise.request.dimension = std::max<int64_t>(table.values, 1);
   return noise.type == ValueType::kInteger ? AddNoiseToTable<int64_t>(noise, charge, table, output)
                                            : AddNoiseToTable<double>(noise, charge, table, output);

@@ -3,11 +3,12 @@
 #include <iostream>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/totals_check.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/output/report.h"
-#include "optnoise/tools/cli/tables/table_reader.h"
+#include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
 namespace {
@@ -36,9 +37,11 @@ absl::StatusOr<AuditResult> AuditFile(const AuditOptions& options, double delta)
     for (size_t i = 1; i <= width; ++i) columns.push_back(width == 1 ? side : Concat(side, i));
   }
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                            TableReader::Open(*options.input, columns, options.table.format()));
+                            OpenTable(*options.input, columns, options.table.format()));
   NeighbourSamples samples = {{}, {}, width};
+  TotalsCheck totals(TotalsCheck::Rows::kRaw, table);
   while (table.Next()) {
+    OPTNOISE_RETURN_IF_ERROR(totals.See());
     if (samples.a.size() + width > NeighbourSamples::kMostValues) {
       return Invalid(table.name(), " is over the limit of ", NeighbourSamples::kMostValues,
                      " values for each input");
@@ -49,6 +52,7 @@ absl::StatusOr<AuditResult> AuditFile(const AuditOptions& options, double delta)
     }
   }
   OPTNOISE_RETURN_IF_ERROR(table.status());
+  OPTNOISE_RETURN_IF_ERROR(totals.Finish());
   return AuditSamples(std::move(samples), delta);
 }
 

@@ -1,12 +1,13 @@
 #include <cstdio>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/totals_check.h"
 #include "optnoise/mechanisms/response/estimation.h"
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/output/report.h"
 #include "optnoise/tools/cli/surveys/survey_options.h"
-#include "optnoise/tools/cli/tables/table_reader.h"
+#include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
 namespace {
@@ -34,7 +35,9 @@ absl::Status CountReports(TableReader& table, const Categories& categories, Repo
   const bool can_be_empty = counts.protocol().kind() == Protocol::kUnary;
   if (can_be_empty) table.KeepQuotedEmptyRows();
   bool quotes_empty_reports = false;
+  TotalsCheck totals(TotalsCheck::Rows::kRaw, table, {0});
   while (table.Next()) {
+    OPTNOISE_RETURN_IF_ERROR(totals.See());
     const std::string_view text = table.Text(0);
     absl::Status status = categories.ReadReport(text, report);
     // 'respond' puts an apostrophe before text that a spreadsheet would run.
@@ -42,9 +45,10 @@ absl::Status CountReports(TableReader& table, const Categories& categories, Repo
       status = categories.ReadReport(text.substr(1), report);
     if (status.ok()) status = counts.Add(report);
     if (!status.ok()) return table.CellError(0, Concat(status.message()));
-    quotes_empty_reports |= report.empty() && table.has_quoted_empty_cell();
+    quotes_empty_reports |= report.empty() && table.IsQuotedEmpty(0);
   }
   OPTNOISE_RETURN_IF_ERROR(table.status());
+  OPTNOISE_RETURN_IF_ERROR(totals.Finish());
   // A spreadsheet drops the quotes of "". Leaving those people out would raise every share.
   if (can_be_empty && table.skipped_rows() > 0 && !quotes_empty_reports) {
     return Invalid(table.name(),
@@ -61,7 +65,7 @@ absl::Status AddShares(const EstimateOptions& options, const Categories& categor
   ReportCounts counts(protocol);
   for (const std::string& path : *options.file) {
     OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                              TableReader::Open(path, {*options.column}, options.table.format()));
+                              OpenTable(path, {*options.column}, options.table.format()));
     OPTNOISE_RETURN_IF_ERROR(CountReports(table, categories, counts));
   }
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<ShareEstimate> shares,

@@ -5,7 +5,7 @@
 #include "optnoise/tools/cli/release/ledger_options.h"
 #include "optnoise/tools/cli/release/query_options.h"
 #include "optnoise/tools/cli/release/raw_rows.h"
-#include "optnoise/tools/cli/tables/csv_writer.h"
+#include "optnoise/tools/cli/tables/csv_output.h"
 
 namespace optnoise::cli {
 namespace {
@@ -19,7 +19,7 @@ struct ReleaseOptions : Options {
 absl::Status WriteReleasedTable(const Query& query, const ReleasedTable& table,
                                 const QueryOptions& options, Output& output) {
   const bool grouped = options.group_by.given();
-  CsvWriter csv(output);
+  CsvOutput csv(output);
   if (grouped) csv.Text(*options.group_by);
   for (const std::string& name : query.figure_names()) {
     csv.Text(name).Text(name + "_low").Text(name + "_high");

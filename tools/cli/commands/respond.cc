@@ -5,12 +5,13 @@
 #include <map>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/totals_check.h"
 #include "optnoise/mechanisms/response/randomized_response.h"
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/surveys/survey_options.h"
-#include "optnoise/tools/cli/tables/csv_writer.h"
-#include "optnoise/tools/cli/tables/table_reader.h"
+#include "optnoise/tools/cli/tables/csv_output.h"
+#include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
 namespace {
@@ -105,18 +106,21 @@ absl::Status RunRespond(const RespondOptions& options) {
   columns.insert(columns.begin(), *options.column);
   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                            TableReader::Open(*options.file, columns, options.table.format()));
+                            OpenTable(*options.file, columns, options.table.format()));
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> order, ColumnsToWrite(table));
 
-  CsvWriter csv(output);
+  CsvOutput csv(output);
   for (const size_t column : order) csv.Text(table.columns()[column]);
   csv.EndRow();
   AnswerBatch batch(survey.categories, mechanism, order);
+  TotalsCheck totals(TotalsCheck::Rows::kRaw, table, {0});
   while (table.Next()) {
+    OPTNOISE_RETURN_IF_ERROR(totals.See());
     OPTNOISE_RETURN_IF_ERROR(batch.Add(table));
     if (batch.full()) OPTNOISE_RETURN_IF_ERROR(batch.Write(csv));
   }
   OPTNOISE_RETURN_IF_ERROR(table.status());
+  OPTNOISE_RETURN_IF_ERROR(totals.Finish());
   OPTNOISE_RETURN_IF_ERROR(batch.Write(csv));
   OPTNOISE_RETURN_IF_ERROR(csv.Commit());
   if (table.named_width() == 1 && table.skipped_rows() > 0) {

@@ -3,7 +3,7 @@
 #include "optnoise/tools/cli/noise/repeated_releases.h"
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/output/progress.h"
-#include "optnoise/tools/cli/tables/csv_writer.h"
+#include "optnoise/tools/cli/tables/csv_output.h"
 
 namespace optnoise::cli {
 namespace {
@@ -39,7 +39,7 @@ absl::Status WriteSamples(const SampleOptions& options, const NoiseChoice& noise
   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
   OPTNOISE_RETURN_IF_ERROR(output.Release());
 
-  CsvWriter csv(output);
+  CsvOutput csv(output);
   Progress progress("sampling", static_cast<double>(count * width));
   int64_t column = 0;
   for (int64_t left = count * width; left > 0 && output.status().ok();) {

@@ -4,7 +4,7 @@
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/plan.h"
-#include "optnoise/tools/cli/tables/table_reader.h"
+#include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
 namespace {
@@ -42,8 +42,8 @@ absl::StatusOr<Sensitivity> ReadSensitivity(const NoiseOptions& options) {
 absl::StatusOr<Loss> ReadLoss(const LossOption& option, std::optional<DecimalMark> decimal) {
   const std::vector<std::string> files = option.FilesRead();
   if (files.empty()) return Loss::Parse(option.value_or("squared"));
-  OPTNOISE_ASSIGN_OR_RETURN(
-      TableReader table, TableReader::Open(files.front(), {"error", "loss"}, {.decimal = decimal}));
+  OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
+                            OpenTable(files.front(), {"error", "loss"}, {.decimal = decimal}));
   std::vector<Loss::Point> points;
   while (table.Next()) {
     if (points.size() == Loss::kMostTablePoints) {

@@ -25,7 +25,9 @@ Parser<DecimalMark> AsDecimalMark() {
 TableFormat TableOptions::format() const {
   return {.separator = separator.optional(),
           .decimal = decimal.optional(),
-          .header_line = header_line.optional()};
+          .header_line = header_line.optional(),
+          .multiline = multiline.value_or(Multiline::kChecked),
+          .totals_are_rows = totals_are_rows.given()};
 }
 
 }  // namespace optnoise::cli

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "optnoise/lib/tables/csv/table_format.h"
 #include "optnoise/tools/cli/options/parsers.h"
-#include "optnoise/tools/cli/tables/table_format.h"
 
 namespace optnoise::cli {
 
@@ -28,6 +28,14 @@ struct TableOptions : Options {
       this,
       {"--header-line", "N", "The header's line (default: the first that names the columns)"},
       AsCount()};
+  Single<Multiline> multiline{
+      this,
+      {"--multiline", "RULE",
+       "Whether a quoted cell may hold line breaks: yes, no, or checked (default), which refuses "
+       "lines that could be rows"},
+      AsChoice<Multiline>(
+          {{"checked", Multiline::kChecked}, {"yes", Multiline::kYes}, {"no", Multiline::kNo}})};
+  Flag totals_are_rows{this, "--totals-are-rows", "A row labelled Total, All or the like is data"};
 };
 
 }  // namespace optnoise::cli

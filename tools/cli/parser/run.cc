@@ -9,6 +9,7 @@
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/options/command.h"
+#include "optnoise/tools/cli/output/messages.h"
 
 namespace optnoise::cli {
 namespace {
@@ -115,7 +116,7 @@ int Run(int argc, const char* const* argv) {
   }
   std::cout.flush();
   if (status.ok()) return 0;
-  std::cerr << "optnoise: " << status.message() << '\n';
+  std::cerr << "optnoise: " << WithOptionNames(Concat(status.message())) << '\n';
   if (absl::IsInvalidArgument(status)) return 2;
   return absl::IsResourceExhausted(status) ? 3 : 1;
 }

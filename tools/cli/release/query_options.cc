@@ -4,17 +4,13 @@
 #include <absl/strings/str_split.h>
 #include <unistd.h>
 
-#include <iostream>
-
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/group_list.h"
 #include "optnoise/tools/cli/files/file.h"
 #include "optnoise/tools/cli/release/ledger_options.h"
-#include "optnoise/tools/cli/tables/table_reader.h"
 
 namespace optnoise::cli {
 namespace {
-
-constexpr size_t kMostGroupListBytes = size_t{1} << 30;
 
 absl::StatusOr<BoundedColumn> ParseBoundedColumn(std::string_view option, std::string_view typed) {
   const std::string text(typed);
@@ -32,34 +28,6 @@ absl::StatusOr<BoundedColumn> ParseBoundedColumn(std::string_view option, std::s
   OPTNOISE_ASSIGN_OR_RETURN(column.low, read(bounds[0]));
   OPTNOISE_ASSIGN_OR_RETURN(column.high, read(bounds[1]));
   return column;
-}
-
-// A file with more columns is probably the private table, whose groups would all be published.
-absl::StatusOr<std::vector<std::string>> ReadGroupList(const std::string& path,
-                                                       const std::string& column) {
-  OPTNOISE_ASSIGN_OR_RETURN(const std::string text, ReadWholeFile(path, kMostGroupListBytes));
-  const auto in_list = [&path](const absl::Status& cause) {
-    return Invalid("--groups ", path, ": ", cause.message());
-  };
-  absl::StatusOr<TableReader> list = TableReader::FromText(text, {column});
-  const bool named = list.ok();
-  if (!named) {
-    list = TableReader::FromText(text, {});
-    if (!list.ok()) return in_list(list.status());
-  }
-  if (list->named_width() != 1) {
-    return Invalid(
-        "--groups ", path,
-        " must have one column: it is a public list, and every group on it is published");
-  }
-  if (!named) {
-    std::cerr << "Reading line " << list->line() << " of " << path
-              << " as its header, not as a group.\n";
-  }
-  std::vector<std::string> groups;
-  while (list->Next()) groups.emplace_back(list->Text(0));
-  if (!list->status().ok()) return in_list(list->status());
-  return groups;
 }
 
 absl::Status CheckCombination(const QueryOptions& options) {
@@ -103,8 +71,9 @@ absl::StatusOr<QuerySpec> ReadQuerySpec(const QueryOptions& options) {
   spec.rows_per_group = options.rows_per_group.value_or(1);
   spec.selection_share = options.selection_share.value_or(spec.selection_share);
   if (options.groups) {
-    OPTNOISE_ASSIGN_OR_RETURN(spec.public_groups,
-                              ReadGroupList(*options.groups, *options.group_by));
+    OPTNOISE_ASSIGN_OR_RETURN(const auto list, ReadGroupList(*options.groups, {*options.group_by}));
+    spec.public_groups.emplace();
+    for (const auto& row : list) spec.public_groups->push_back(row[0]);
   }
   return spec;
 }

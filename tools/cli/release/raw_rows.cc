@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "optnoise/lib/support/status.h"
-#include "optnoise/tools/cli/tables/table_reader.h"
+#include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
 namespace {
@@ -49,12 +49,11 @@ absl::StatusOr<PartialResult> AccumulateFile(const Query& query, const QueryOpti
   const std::optional<size_t> person = place_of(options.person);
   const std::optional<size_t> group = place_of(options.group_by);
   OPTNOISE_ASSIGN_OR_RETURN(TableReader table,
-                            TableReader::Open(*options.file, columns, options.table.format()));
+                            OpenTable(*options.file, columns, options.table.format()));
   OPTNOISE_ASSIGN_OR_RETURN(Accumulator accumulator, query.NewAccumulator());
   const auto refuse = [&](const absl::Status& cause) {
-    return table.CellError(
-        accumulator.refused_row(), person.value_or(group.value_or(0)),
-        absl::StrReplaceAll(cause.message(), {{"person_keys", "--person-keys"}}));
+    return Invalid(table.name(), ", line ", accumulator.refused_row(), ", column '",
+                   columns[person.value_or(group.value_or(0))], "': ", cause.message());
   };
   while (table.Next()) {
     for (size_t i = 0; i < values.size(); ++i) {
