@@ -2,6 +2,7 @@
 // soon they come, and how close together they are.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 namespace optnoise::internal::accounting::effort {
@@ -14,10 +15,17 @@ inline constexpr double kExtendedCost = 4;  // Of a point in extended precision.
 
 inline constexpr size_t kLeastPoints = 32;  // With fewer, Chernoff's bound is better.
 inline constexpr size_t kLeastFirstPoints = 256;
-inline constexpr size_t kMostFirstPoints = 2048;
 inline constexpr size_t kMostPoints = size_t{1} << 19;
 inline constexpr size_t kCorePoints = 128;  // Convolved directly, in extended precision.
 inline constexpr size_t kMostSketchedTerms = 2000;
+
+// A search asks thousands of rough questions. Each release adds the error of a step, so a few of
+// them need fewer points for the same gap.
+inline size_t MostFirstPoints(double tolerance, double releases) {
+  constexpr double kRough = 0.05;
+  constexpr double kMost = 2048;
+  return static_cast<size_t>(tolerance < kRough ? kMost : std::min(48 * releases, kMost));
+}
 
 inline constexpr double kFirstGuessOfDelta = 1e-12;
 inline constexpr double kMostCutTail = 1e-5;  // Times the tolerance.

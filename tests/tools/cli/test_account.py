@@ -119,3 +119,13 @@ def test_the_lower_bound_is_for_the_delta_that_is_shown(optnoise):
     shown = dict(re.findall(r"(at_delta|epsilon_lower) +(\S+)", text))
     truth_at_most = optnoise.json(*events, "--delta", shown["at_delta"])["epsilon"]
     assert 150 < float(shown["epsilon_lower"]) <= truth_at_most
+
+
+def test_takes_zcdp_compositions_and_empty_samples(optnoise):
+    def epsilon(*events):
+        return optnoise.json("account", *events, "--delta", 1e-10)["epsilon"]
+
+    # Between Gaussian noise with that rho and the formula rho + 2 sqrt(rho log(1 / delta)).
+    assert 16.7 < epsilon("zcdp:rho=2.63") < 17.5
+    assert epsilon("zcdp:rho=2.5 + zcdp:rho=0.125") == epsilon("zcdp:rho=2.625")
+    assert epsilon("laplace:scale=1", "gaussian:sigma=1,sample=0") == epsilon("laplace:scale=1")

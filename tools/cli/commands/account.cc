@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "optnoise/lib/privacy/accountant.h"
+#include "optnoise/lib/privacy/risk.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/files/file.h"
 #include "optnoise/tools/cli/options/command.h"
@@ -91,29 +92,6 @@ absl::StatusOr<Accountant> ReadEvents(const AccountOptions& options) {
   return Accountant::Create(events, Accountant::kDefaultTolerance * (questions > 2 ? 2 : 1));
 }
 
-// Rounded up, and never to 100% unless it is.
-std::string PercentAtMost(double share) {
-  const double percent = 100 * share;
-  if (percent == 0) return "0%";
-  const double unit =
-      std::pow(10, std::floor(std::log10(std::min(percent, 100 - percent) + 1e-300)) - 1);
-  return absl::StrFormat("%.10g%%", std::min(std::ceil(percent / unit - 1e-7) * unit, 100.0));
-}
-
-std::string RiskSentence(double false_alarm, double power, Neighbours neighbours) {
-  const char* secret = neighbours == Neighbours::kReplace
-                           ? "tell which of two records is a person's"
-                           : "detect that a person is in the data";
-  const std::string alarms = absl::StrFormat("%.10g%%", 100 * false_alarm);
-  if (power > 1 - 1e-9) {
-    return Concat("These releases promise no protection: at ", alarms,
-                  " false alarms, an attacker may be able to ", secret, " every time.\n");
-  }
-  return Concat("At ", alarms, " false alarms, no attacker can ", secret, " more than ",
-                PercentAtMost(power), " of the time. A blind guess succeeds ", alarms,
-                " of the time.\n");
-}
-
 // Readable reports show 10 digits, which must not move a bound to the wrong side of the truth.
 double Shown(double bound, Rounding rounding, const AccountOptions& options) {
   if (options.report.json.given() || !std::isfinite(bound)) return bound;
@@ -139,24 +117,14 @@ void AddBounds(const std::string& key, Bounds bounds, const AccountOptions& opti
   report.Set(key + "_lower", Shown(bounds.lower, Rounding::kDown, options));
 }
 
-// A delta that equals the events' own total in decimals can fall just short of it in doubles: the
-// two deltas, the rate and two products are rounded by 2^-52 at most, and so is each sum. Where
-// only that makes epsilon infinite, the report is for the total, and says so in `at_delta`.
 absl::Status AddEpsilon(const Accountant& total, double delta, const AccountOptions& options,
                         Report& report) {
-  constexpr double kDecimalAllowance = 1e-14;  // Those five roundings, and forty sums.
-  OPTNOISE_ASSIGN_OR_RETURN(Bounds epsilon, total.Epsilon(delta));
-  if (std::isinf(epsilon.upper) && std::isfinite(epsilon.lower) && delta > 0) {
-    OPTNOISE_ASSIGN_OR_RETURN(const Bounds own, total.Delta(HUGE_VAL));
-    if (own.upper > delta && own.upper < 1 && own.upper <= delta * (1 + kDecimalAllowance)) {
-      delta = Shown(own.upper, Rounding::kUp, options);
-      OPTNOISE_ASSIGN_OR_RETURN(epsilon, total.Epsilon(own.upper));
-      // Epsilon falls steeply here, so the lower bound must be for the delta as it is shown.
-      if (delta > own.upper) epsilon.lower = total.Epsilon(delta).value_or(Bounds()).lower;
-    }
-  }
-  report.Set("at_delta", delta);
-  AddBounds("epsilon", epsilon, options, report);
+  OPTNOISE_ASSIGN_OR_RETURN(EpsilonAtDelta found, total.EpsilonAtDecimal(delta));
+  const double shown = found.delta > delta ? Shown(found.delta, Rounding::kUp, options) : delta;
+  // Epsilon falls steeply here, so the lower bound must be for the delta as it is shown.
+  if (shown > found.delta) found.epsilon.lower = total.Epsilon(shown).value_or(Bounds()).lower;
+  report.Set("at_delta", shown);
+  AddBounds("epsilon", found.epsilon, options, report);
   return absl::OkStatus();
 }
 
@@ -206,7 +174,8 @@ absl::Status RunAccount(const AccountOptions& options) {
     OPTNOISE_ASSIGN_OR_RETURN(const Bounds power, total.Power(rate));
     report.Set("false_alarm", rate);
     AddUpper("attacker_power", power.upper, options, report);
-    if (readable) output.Write(RiskSentence(rate, power.upper, total.neighbours()) + "\n");
+    if (readable)
+      output.Write(DescribeDetections({{rate, power.upper}}, total.neighbours()) + "\n\n");
   }
   return PrintReport(report, options.report, output);
 }
@@ -219,7 +188,8 @@ Command AccountCommand() {
       .summary = "Work out what several releases cost together, and what an attacker can do",
       .details =
           "An event is gaussian:sigma=S, laplace:scale=B or staircase:epsilon=E,gamma=G (each at "
-          "sensitivity 1), gdp:mu=M, dp:epsilon=E,delta=D or response:epsilon=E,categories=K. Add "
+          "sensitivity 1), gdp:mu=M, zcdp:rho=R, dp:epsilon=E,delta=D or "
+          "response:epsilon=E,categories=K. Add "
           ",count=N for repeats, and ,sample=Q if each repeat sees its own secret random "
           "sample.\n\n"
           "Every figure is an upper bound, except those named lower. With no question, it gives "

@@ -22,12 +22,23 @@ class Fourier<Real>::Transform {
 
   std::vector<Complex> Of(const std::vector<Complex>& values) {
     std::vector<Complex> result(values.size());
-    plans_.try_emplace(values.size(), values.size(), false)
-        .first->second.transform(values.data(), result.data());
+    PlanFor(values.size()).transform(values.data(), result.data());
     return result;
   }
 
  private:
+  // Short plans cost more to make than to use, so all questions share them.
+  const kissfft<Real>& PlanFor(size_t length) {
+    constexpr size_t kLongestShared = 1024;
+    static const auto* const shared = [] {
+      auto* const plans = new std::map<size_t, kissfft<Real>>;
+      for (size_t n = 2; n <= kLongestShared; n *= 2) plans->try_emplace(n, n, false);
+      return plans;
+    }();
+    if (length <= kLongestShared) return shared->at(length);
+    return plans_.try_emplace(length, length, false).first->second;
+  }
+
   std::map<size_t, kissfft<Real>> plans_;
 };
 

@@ -25,6 +25,7 @@ Refinement::Refinement(const Composition& composition, Question question, Direct
       size_of_chance_(Asks(Asked::kDelta) ? effort::kFirstGuessOfDelta : finite_question_.given) {
   for (const Term& term : all_.terms) {
     const auto count = static_cast<uint64_t>(term.count);
+    releases_ += static_cast<double>(count);
     convolutions_ += static_cast<double>(std::bit_width(count) * (HasLongTail(term) ? 2 : 1) +
                                          std::popcount(count));
   }
@@ -43,7 +44,8 @@ Bounds Refinement::Answer(std::vector<Profile>& last_profiles) {
 }
 
 void Refinement::Refine() {
-  const size_t quick = AffordablePoints(effort::kWorkOfFirstLattice, effort::kMostFirstPoints);
+  const size_t quick = AffordablePoints(effort::kWorkOfFirstLattice,
+                                        effort::MostFirstPoints(all_.tolerance, releases_));
   points_ = AffordablePoints(work_left_, std::max(quick, effort::kLeastFirstPoints));
   for (bool again = true; again && points_ >= effort::kLeastPoints;) {
     const double upper = ComposeOnLattice();

@@ -43,6 +43,7 @@ class Refinement {
   const Direction direction_;
   const Bounds infinite_;
   const Question finite_question_;
+  double releases_ = 0;
   double convolutions_ = 0;  // That one lattice takes.
   double enough_ = 0;
   std::vector<Profile>* last_profiles_ = nullptr;
