@@ -5,7 +5,8 @@
 //   absl::StatusOr<std::vector<int32_t>> report = survey->Respond(answer);
 //
 // Guaranteed: each report is epsilon-locally private, with exactly the ideal probabilities.
-// Not guaranteed: who answered is not hidden, and answering again costs epsilon again.
+// Not guaranteed: who answered is not hidden, and answering again costs epsilon again. Reports
+// keep the order of the answers: pass on those of a table in a RandomOrder (order.h).
 //
 // It is an immutable value, cheap to copy and safe to share between threads.
 #pragma once

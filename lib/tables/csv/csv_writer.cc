@@ -65,12 +65,6 @@ CsvWriter& CsvWriter::Text(std::string_view text) {
   return *this;
 }
 
-CsvWriter& CsvWriter::QuotedEmpty() {
-  StartCell();
-  buffer_ += "\"\"";
-  return *this;
-}
-
 void CsvWriter::EndRow() {
   if (buffer_.size() == row_start_) buffer_ += "\"\"";  // Readers skip an empty line.
   buffer_ += '\n';

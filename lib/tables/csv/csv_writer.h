@@ -33,7 +33,6 @@ class CsvWriter {
   explicit CsvWriter(std::function<void(std::string_view)> sink) : sink_(std::move(sink)) {}
 
   CsvWriter& Text(std::string_view text);
-  CsvWriter& QuotedEmpty();  // "", for an empty cell that is itself a value.
   CsvWriter& Number(double value) { return AnyNumber(value); }
   CsvWriter& Number(int64_t value) { return AnyNumber(value); }
   void EndRow();

@@ -1,3 +1,4 @@
+#include <absl/strings/str_split.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
 
@@ -78,10 +79,11 @@ TEST_F(FolderOfResults, TakesThePlaceAndPermissionsOfAnEmptyOne) {
 
 std::vector<std::string> Shuffled(const std::vector<std::string>& rows, size_t memory_bytes) {
   Shuffler shuffler(memory_bytes);
-  for (const std::string& row : rows) Must(shuffler.Add(row));
-  std::vector<std::string> shuffled;
-  Must(shuffler.Drain([&](std::string_view row) { shuffled.emplace_back(row); }));
-  return shuffled;
+  for (const std::string& row : rows) Must(shuffler.Add(row + ","));
+  std::string joined;
+  Must(shuffler.Drain([&](std::string_view some) { joined += some; }));
+  joined.pop_back();
+  return absl::StrSplit(joined, ',');
 }
 
 // The bounds are over 6.5 standard deviations wide.

@@ -30,9 +30,21 @@ def test_reports_use_the_public_spelling_and_order(optnoise, protocol):
     options = [*SURVEY, "--epsilon", 0.5, "--protocol", protocol, "--keep", "id"]
     rows = optnoise.rows("respond", "-", *options, stdin=answers)
     assert list(rows[0]) == ["id", "colour"]
-    assert [row["id"] for row in rows] == [str(i) for i in range(300)]
+    assert sorted(int(row["id"]) for row in rows) == list(range(300))
     for row in rows:
         assert row["colour"] == "|".join(name for name in COLOURS if name in row["colour"])
+
+
+@pytest.mark.parametrize("people", [2_000, 250_000], ids=["in memory", "on disk"])
+def test_the_order_of_reports_says_nothing_of_a_sorted_file(optnoise, people):
+    half = people // 2
+    lines = [f"{i},{'no' if i < half else 'yes'}" for i in range(people)]
+    options = ["--column", "v", "--categories", "yes,no", "--epsilon", 100, "--keep", "id"]
+    done = optnoise("respond", "-", *options, stdin="\n".join(["id,v", *lines]))
+    header, *reports = done.stdout.split()
+    assert header == "id,v" and sorted(reports) == sorted(lines)
+    early = sum(report.endswith("no") for report in reports[:half])
+    assert abs(early - half / 2) < 7 * math.sqrt(people) / 4
 
 
 def test_shares_follow_the_formula_over_several_files(optnoise):
@@ -127,7 +139,7 @@ def test_an_empty_report_beside_an_empty_cell_is_counted(optnoise, header):
 def test_quoted_empty_rows_are_not_answers(optnoise):
     options = ["--column", "v", "--categories", "a,b", "--epsilon", 100]
     table = '"v","id"\n"a","1"\n"",""\n"b","2"\n'
-    assert optnoise("respond", "-", *options, stdin=table).stdout == "v\na\nb\n"
+    assert optnoise("respond", "-", *options, stdin=table).stdout in ("v\na\nb\n", "v\nb\na\n")
     assert optnoise.json("estimate", "-", *options, stdin=table)["reports"] == 2
 
 

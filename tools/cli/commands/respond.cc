@@ -5,12 +5,14 @@
 #include <map>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/csv_writer.h"
 #include "optnoise/lib/tables/csv/totals_check.h"
 #include "optnoise/mechanisms/response/randomized_response.h"
+#include "optnoise/tools/cli/files/shuffler.h"
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/options/table_options.h"
+#include "optnoise/tools/cli/output/output.h"
 #include "optnoise/tools/cli/surveys/survey_options.h"
-#include "optnoise/tools/cli/tables/csv_output.h"
 #include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
@@ -65,23 +67,27 @@ class AnswerBatch {
     return kept_.size() + answers_.size() * (categories_.size() + order_.size()) >= kRoom;
   }
 
-  absl::Status Write(CsvWriter& csv) {
+  absl::Status MoveTo(Shuffler& lines) {
     OPTNOISE_ASSIGN_OR_RETURN(const Reports reports, survey_.Respond(answers_));
     size_t start = 0;
+    std::string line;
     for (size_t row = 0; row < reports.size(); ++row) {
       OPTNOISE_ASSIGN_OR_RETURN(const std::string report, categories_.WriteReport(reports[row]));
+      line.clear();
       for (size_t i = 0; i < order_.size(); ++i) {
         const size_t end = kept_ends_[row * order_.size() + i];
         if (order_[i] != 0) {
-          csv.Text(std::string_view(kept_).substr(start, end - start));
+          AppendCsvText(std::string_view(kept_).substr(start, end - start), line);
         } else if (report.empty()) {
-          csv.QuotedEmpty();
+          line += R"("")";  // An empty report is a value, unlike an empty cell.
         } else {
-          csv.Text(report);
+          AppendCsvText(report, line);
         }
+        line += ',';
         start = end;
       }
-      csv.EndRow();
+      line.back() = '\n';
+      OPTNOISE_RETURN_IF_ERROR(lines.Add(line));
     }
     answers_.clear();
     kept_.clear();
@@ -109,20 +115,26 @@ absl::Status RunRespond(const RespondOptions& options) {
                             OpenTable(*options.file, columns, options.table.format()));
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> order, ColumnsToWrite(table));
 
-  CsvOutput csv(output);
-  for (const size_t column : order) csv.Text(table.columns()[column]);
-  csv.EndRow();
+  std::string header;
+  for (const size_t column : order) {
+    AppendCsvText(table.columns()[column], header);
+    header += ',';
+  }
+  header.back() = '\n';
+  output.Write(header);
+  Shuffler lines;
   AnswerBatch batch(survey.categories, mechanism, order);
   TotalsCheck totals(TotalsCheck::Rows::kRaw, table, {0});
   while (table.Next()) {
     OPTNOISE_RETURN_IF_ERROR(totals.See());
     OPTNOISE_RETURN_IF_ERROR(batch.Add(table));
-    if (batch.full()) OPTNOISE_RETURN_IF_ERROR(batch.Write(csv));
+    if (batch.full()) OPTNOISE_RETURN_IF_ERROR(batch.MoveTo(lines));
   }
   OPTNOISE_RETURN_IF_ERROR(table.status());
   OPTNOISE_RETURN_IF_ERROR(totals.Finish());
-  OPTNOISE_RETURN_IF_ERROR(batch.Write(csv));
-  OPTNOISE_RETURN_IF_ERROR(csv.Commit());
+  OPTNOISE_RETURN_IF_ERROR(batch.MoveTo(lines));
+  OPTNOISE_RETURN_IF_ERROR(lines.Drain([&output](std::string_view some) { output.Write(some); }));
+  OPTNOISE_RETURN_IF_ERROR(output.Commit());
   if (table.named_width() == 1 && table.skipped_rows() > 0) {
     absl::FPrintF(
         stderr,
@@ -145,7 +157,9 @@ Command RespondCommand() {
       .name = "respond",
       .summary = "Randomize the answers to a survey question",
       .details =
-          "Writes the reports and the kept columns as CSV, in the file's order, and no others. A "
+          "Writes the reports and the kept columns as CSV, and no others. The rows come in a "
+          "random "
+          "order, since the place of a row in a sorted file would give its answer away. A "
           "report is one category or a set such as a|c, spelled as in --categories. Answers match "
           "whatever their letter case and surrounding spaces. Nothing is written until every "
           "answer has passed that check.\n\n"

@@ -13,6 +13,7 @@ namespace {
 
 // Each is an open file, at every level. It divides 256, so a random byte picks one fairly.
 constexpr size_t kPiles = 128;
+constexpr size_t kBlockBytes = 1 << 16;
 
 // In a pile, a row follows its length.
 using RowLength = uint32_t;
@@ -50,12 +51,11 @@ absl::Status Shuffler::Deal() {
 }
 
 absl::Status Shuffler::AddPile(Spool pile) {
-  constexpr size_t kStep = 1 << 16;
   std::string unread;
   while (true) {
     const size_t carried = unread.size();
-    unread.resize(carried + kStep);
-    OPTNOISE_ASSIGN_OR_RETURN(const size_t count, pile.Read(&unread[carried], kStep));
+    unread.resize(carried + kBlockBytes);
+    OPTNOISE_ASSIGN_OR_RETURN(const size_t count, pile.Read(&unread[carried], kBlockBytes));
     if (count == 0) return absl::OkStatus();
     std::string_view rest(unread.data(), carried + count);
     for (RowLength length = 0; rest.size() >= sizeof length;) {
@@ -68,10 +68,17 @@ absl::Status Shuffler::AddPile(Spool pile) {
   }
 }
 
-absl::Status Shuffler::Drain(absl::FunctionRef<void(std::string_view row)> take) {
+absl::Status Shuffler::Drain(absl::FunctionRef<void(std::string_view rows)> take) {
   if (piles_.empty()) {
     OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> order, RandomOrder(held()));
-    for (const size_t number : order) take(Row(number));
+    std::string block;
+    for (const size_t number : order) {
+      block += Row(number);
+      if (block.size() < kBlockBytes) continue;
+      take(block);
+      block.clear();
+    }
+    take(block);
     return absl::OkStatus();
   }
   OPTNOISE_RETURN_IF_ERROR(Deal());

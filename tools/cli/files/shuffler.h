@@ -23,8 +23,8 @@ class Shuffler {
   explicit Shuffler(size_t memory_bytes = kMemoryBytes) : memory_bytes_(memory_bytes) {}
 
   absl::Status Add(std::string_view row);
-  // Hands out every row once. Nothing may be added afterwards.
-  absl::Status Drain(absl::FunctionRef<void(std::string_view row)> take);
+  // Hands out every row once, joined in blocks. Nothing may be added afterwards.
+  absl::Status Drain(absl::FunctionRef<void(std::string_view rows)> take);
 
  private:
   std::string_view Row(size_t number) const {

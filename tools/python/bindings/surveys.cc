@@ -3,6 +3,7 @@
 
 #include "optnoise/mechanisms/response/categories.h"
 #include "optnoise/mechanisms/response/estimation.h"
+#include "optnoise/mechanisms/response/order.h"
 #include "optnoise/mechanisms/response/randomized_response.h"
 #include "optnoise/tools/python/bindings/cells.h"
 #include "optnoise/tools/python/bindings/keys.h"
@@ -126,6 +127,9 @@ nb::tuple EstimateFrom(const ReportCounts& counts, double confidence) {
 }  // namespace
 
 void BindSurveys(nb::module_& module) {
+  module.def("random_order", [](size_t count) {
+    return ToNumpy(Take(WithoutGil([count] { return RandomOrder(count); })));
+  });
   nb::class_<ReportCounts>(module, "ReportCounts").def("estimate", EstimateFrom);
   nb::class_<Survey>(module, "Survey")
       .def(

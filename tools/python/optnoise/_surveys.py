@@ -1,5 +1,6 @@
 """Randomized response, from the answers to the estimated shares."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -63,6 +64,9 @@ class RandomizedResponse(Stored, _core.Survey):
 
         With named categories a report is a text, such as "a" or "a|c". With numbered ones it is a
         number (direct), a row of set_size numbers (subset), or a row of k booleans (unary).
+
+        Each report has the place of its answer. To pass on the reports of a table, whose order may
+        say something about the answers, use respond_table.
         """
         if type(answers) is int and answers in self._fast_answers:
             return self._respond_to_number(answers)[0]
@@ -77,6 +81,31 @@ class RandomizedResponse(Stored, _core.Survey):
         if is_a(answers, "pandas", "Series") and reports.ndim == 1:
             return shaped_like(answers, reports)
         return reports.tolist() if is_sequence(answers) else reports
+
+    def respond_table(self, table: Any, *, column: str, keep: str | Sequence[str] = ()) -> Any:
+        """The reports and the kept columns, in an order that says nothing of the table's.
+
+        A pandas DataFrame gives a DataFrame with a new index, and any other table a dict of lists.
+        """
+        kept = [keep] if isinstance(keep, str) else list(keep)
+        if column in kept:
+            raise ValueError(f"keep names {column!r}, which would publish the true answers")
+        try:
+            answers, *others = (table[name] for name in (column, *kept))
+        except KeyError as missing:
+            raise ValueError(f"the table has no column {missing}") from None
+        columns = [to_array(values) for values in (*others, self.respond(answers))]
+        if len({len(values) for values in columns}) > 1:
+            raise ValueError("the columns differ in length")
+        order = _core.random_order(len(answers))
+        result = {
+            name: list(values[order]) for name, values in zip((*kept, column), columns, strict=True)
+        }
+        return (
+            sys.modules["pandas"].DataFrame(result)
+            if is_a(table, "pandas", "DataFrame")
+            else result
+        )
 
     def estimate(self, reports: Any, confidence: float = 0.95) -> list[ShareEstimate]:
         """Each category's share, from reports as respond() gave them. It costs no privacy."""
