@@ -121,8 +121,7 @@ absl::Status Budget::Check() const {
 }
 
 Guarantee Budget::guarantee() const {
-  const Guarantee rest =
-      Guarantee::Dp(ToDouble(epsilon, Rounding::kUp), ToDouble(delta, Rounding::kUp));
+  Guarantee rest = Guarantee::Dp(ToDouble(epsilon, Rounding::kUp), ToDouble(delta, Rounding::kUp));
   if (!is_gaussian()) return rest;
   const Guarantee gaussian = Guarantee::Gaussian(RootOfAmount(mu_squared, Rounding::kUp));
   return epsilon == 0 && delta == 0 ? gaussian : Guarantee::Composed({gaussian, rest});

@@ -6,9 +6,9 @@ std::string_view LedgerRuleName(LedgerRule rule) {
   return rule == LedgerRule::kGaussian ? "gaussian" : "epsilon";
 }
 
-Rational LedgerBalance::share_left() const {
-  return 1 - (allowance.is_gaussian() ? used.mu_squared / allowance.mu_squared
-                                      : used.epsilon / allowance.epsilon);
+Rational LedgerBalance::ShareOf(const Budget& amount) const {
+  return allowance.is_gaussian() ? amount.mu_squared / allowance.mu_squared
+                                 : amount.epsilon / allowance.epsilon;
 }
 
 }  // namespace optnoise

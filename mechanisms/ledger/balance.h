@@ -32,8 +32,9 @@ struct LedgerBalance {
   // Under kGaussian, epsilon grows more slowly with each charge, so no single charge can take
   // this much: go by share_left.
   Budget left() const { return total - spent; }
-  // The part of the allowance of epsilon, or of mu squared, that can still be spent.
-  Rational share_left() const;
+  // An amount in the rule's terms, as a part of the allowance of epsilon or of mu squared.
+  Rational ShareOf(const Budget& amount) const;
+  Rational share_left() const { return 1 - ShareOf(used); }
 
   // Of the charges so far, as if they had been fixed in advance. If an answer could have led to
   // more spending, only allowance.guarantee() is sure.

@@ -85,12 +85,13 @@ absl::StatusOr<Ledger> Ledger::Create(std::string_view path, const Budget& total
   const StoredBalance balance = {.total = total,
                                  .allowance = internal::ChooseAllowance(total, releases),
                                  .releases = releases};
-  OPTNOISE_RETURN_IF_ERROR(internal::CreateLedgerFile(absolute, [&](const std::string& draft) {
-    absl::StatusOr<LedgerDatabase> database = LedgerDatabase::Begin(draft, LedgerAccess::kWrite);
-    OPTNOISE_RETURN_IF_ERROR(database.status());
-    OPTNOISE_RETURN_IF_ERROR(WriteNewLedger(*database, balance));
-    return database->Run("COMMIT");
-  }));
+  const auto write = [&balance](const std::string& draft) -> absl::Status {
+    OPTNOISE_ASSIGN_OR_RETURN(LedgerDatabase database,
+                              LedgerDatabase::Begin(draft, LedgerAccess::kWrite));
+    OPTNOISE_RETURN_IF_ERROR(WriteNewLedger(database, balance));
+    return database.Run("COMMIT");
+  };
+  OPTNOISE_RETURN_IF_ERROR(internal::CreateLedgerFile(absolute, write));
   return Ledger(std::move(absolute), {});
 }
 

@@ -40,6 +40,7 @@ TEST_F(OutputToFile, RunsTheHookOnceBeforeTheFileAppears) {
   EXPECT_EQ(calls, 0);
   ASSERT_TRUE(output.Release().ok());
   output.Write("end");
+  EXPECT_EQ(calls, 0);
   EXPECT_FALSE(std::filesystem::exists(path_));
   ASSERT_TRUE(output.Commit().ok());
   EXPECT_EQ(calls, 1);
@@ -50,7 +51,7 @@ TEST_F(OutputToFile, ReleasesNothingOnceTheHookHasRefused) {
   Output output = Open();
   output.BeforeRelease([] { return absl::ResourceExhaustedError("spent"); });
   output.Write("noisy");
-  EXPECT_TRUE(absl::IsResourceExhausted(output.Release()));
+  EXPECT_TRUE(absl::IsResourceExhausted(output.Commit()));
   output.Write("more");
   EXPECT_TRUE(absl::IsResourceExhausted(output.Commit()));
   EXPECT_FALSE(std::filesystem::exists(path_));

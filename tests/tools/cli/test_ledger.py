@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import time
+from statistics import NormalDist
 
 import pytest
 
@@ -12,6 +13,7 @@ RELEASE = ("release", "rows.csv", "--row-is-person", "--count")
 ADD = ("add", "rows.csv", "--column", "x", "--sensitivity", 1, "--values-per-person", 1)
 LEDGER = ("--ledger", "budget.db")
 both_commands = pytest.mark.parametrize("command", [RELEASE, ADD], ids=["release", "add"])
+each_rule = pytest.mark.parametrize("releases", [1, 50], ids=["epsilon", "gaussian"])
 
 
 @pytest.fixture(autouse=True)
@@ -20,14 +22,22 @@ def files(optnoise):
     optnoise("ledger", "init", "budget.db", "--epsilon", 1, "--delta", "1e-5")
 
 
+def remake(optnoise, releases):
+    (optnoise.folder / "budget.db").unlink()
+    optnoise(
+        "ledger", "init", "budget.db", "--epsilon", 1, "--delta", "1e-6", "--releases", releases
+    )
+    assert show(optnoise)["rule"] == ("gaussian" if releases >= 10 else "epsilon")
+
+
 def show(optnoise):
     return optnoise.json("ledger", "show", "budget.db")
 
 
-def start(optnoise, number, epsilon):
+def start(optnoise, number, share):
     """Runs take turns at the two commands, and at writing to -o and to standard output."""
     name = f"out-{number}"
-    command = (*(RELEASE, ADD)[number % 2], *LEDGER, "--epsilon", epsilon, "--label", name)
+    command = (*(RELEASE, ADD)[number % 2], *LEDGER, "--share", share, "--label", name)
     with (optnoise.folder / f"{name}.stdout").open("wb") as stdout:
         return subprocess.Popen(
             [optnoise.binary, *map(str, command), *(["-o", name] if number % 4 < 2 else [])],
@@ -56,14 +66,52 @@ def test_amounts_add_up_exactly(optnoise, command, amounts):
     assert [entry["epsilon_exact"] for entry in statement["entries"]] == amounts
 
 
-def test_the_whole_request_is_charged_whatever_it_uses(optnoise):
-    options = ("--epsilon", 0.5, "--delta", "4e-6", "--releases", 10, "--mechanism", "laplace")
-    optnoise(*ADD, *LEDGER, *options)
+def test_a_delta_is_charged_only_if_the_noise_uses_it(optnoise):
+    options = ("--epsilon", 0.5, "--delta", "4e-6", "--mechanism")
+    optnoise(*ADD, *LEDGER, *options, "laplace")
+    optnoise(*ADD, *LEDGER, *options, "gaussian")
     statement = show(optnoise)
-    assert (statement["epsilon_left"], statement["delta_left"]) == (0.5, 6e-6)
-    assert statement["entries"][0]["label"] == "add rows.csv"
-    assert statement["entries"][0]["mechanism"] == "laplace"
+    assert (statement["epsilon_left"], statement["delta_left"]) == (0, 6e-6)
+    first = statement["entries"][0]
+    assert (first["label"], first["mechanism"], first["delta"]) == ("add rows.csv", "laplace", 0)
+    assert optnoise.json("account", first["guarantee"], "--delta", 0)["epsilon"] == pytest.approx(
+        0.5
+    )
     assert "add rows.csv" in optnoise("ledger", "show", "budget.db").stdout
+
+
+def test_one_run_is_not_charged_for_ten(optnoise):
+    assert "--share 1/10" in optnoise.error(*ADD, *LEDGER, "--epsilon", 1, "--releases", 10)
+    assert show(optnoise)["charges"] == 0
+
+
+@both_commands
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--share", 0.5),
+        (*LEDGER,),
+        (*LEDGER, "--share", 0),
+        (*LEDGER, "--share", 2),
+        (*LEDGER, "--share", 0.5, "--epsilon", 1),
+        (*LEDGER, "--share", 0.5, "--delta", 0),
+    ],
+)
+def test_a_bad_share_is_refused(optnoise, command, options):
+    assert "share" in optnoise.error(*command, *options)
+
+
+def test_show_says_what_is_left_and_what_an_attacker_can_do(optnoise):
+    remake(optnoise, 50)
+    assert show(optnoise)["attacker_power"] == pytest.approx(0.05)
+    assert "gaussian" in optnoise(*ADD, *LEDGER, "--share", "1/4").stderr
+    statement = optnoise.json("ledger", "show", "budget.db", "--balance")
+    assert statement == {key: value for key, value in show(optnoise).items() if key != "entries"}
+    assert (statement["rule"], statement["share_left_exact"]) == ("gaussian", "0.75")
+    normal, mu = NormalDist(), statement["mu_squared_total"] ** 0.5
+    for key, reached in [("attacker_power", mu / 2), ("attacker_power_at_total", mu)]:
+        assert statement[key] == pytest.approx(normal.cdf(normal.inv_cdf(0.05) + reached), rel=1e-3)
+    assert statement["risk"] in " ".join(optnoise("ledger", "show", "budget.db").stdout.split())
 
 
 @both_commands
@@ -89,14 +137,18 @@ def test_a_bad_last_row_of_a_long_table_costs_nothing(optnoise):
     assert show(optnoise)["epsilon_spent"] == 0
 
 
-def test_racing_processes_never_overspend(optnoise):
+@each_rule
+def test_racing_processes_never_overspend(optnoise, releases):
+    remake(optnoise, releases)
     runs = [start(optnoise, number, "1/7") for number in range(20)]
     assert sorted(run.wait(timeout=120) for run in runs) == [0] * 7 + [3] * 13
     assert written(optnoise) == charged(optnoise)
-    assert show(optnoise)["epsilon_left"] == 0
+    assert show(optnoise)["share_left"] == pytest.approx(0)
 
 
-def test_no_output_outlives_a_kill_without_its_charge(optnoise):
+@each_rule
+def test_no_output_outlives_a_kill_without_its_charge(optnoise, releases):
+    remake(optnoise, releases)
     # The delay wanders around the time that a run takes, so kills land on both sides of the charge.
     moments = random.Random(6)
     delay = 0.01

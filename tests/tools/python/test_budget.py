@@ -53,6 +53,15 @@ def test_shares_and_guarantees_are_recorded(tmp_path, releases):
         ledger.charge(share=6 / 7)
 
 
+@pytest.mark.parametrize(("releases", "most"), [(3, 18), (50, 30.5**2)])
+def test_a_share_buys_noise(tmp_path, releases, most):
+    ledger = make(tmp_path, releases)
+    one_count = {"sensitivity": 1, "values_per_person": 1, "integer": True}
+    mechanism = optnoise.best(**ledger.share(1 / releases), **one_count)
+    assert mechanism.plan.variance < most
+    assert optnoise.account(mechanism.guarantee.repeated(releases)).epsilon(1e-6) < 1.001
+
+
 @pytest.mark.parametrize("cost", [{}, {"share": 0}, {"share": 1.5}, {"share": 0.5, "delta": 0}])
 def test_a_bad_cost_is_refused(tmp_path, cost):
     with pytest.raises(ValueError, match="share"):

@@ -10,7 +10,7 @@
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/options/table_options.h"
 #include "optnoise/tools/cli/output/messages.h"
-#include "optnoise/tools/cli/release/ledger_options.h"
+#include "optnoise/tools/cli/release/payment.h"
 #include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
@@ -27,6 +27,18 @@ struct AddOptions : Options {
   TableOptions table{this};
   OutputFile output = OutputOption(this);
 };
+
+absl::StatusOr<NoiseChoice> ReadNoiseWithin(const Budget& budget, const AddOptions& options) {
+  if (!options.ledger.share) return options.noise.Read(options.epsilon);
+  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, options.noise.ReadWithoutEpsilon());
+  if (budget.is_gaussian()) {
+    noise.request.mu = budget.MuDown();
+  } else {
+    noise.request.epsilon = budget.EpsilonDown();
+    noise.request.delta = budget.DeltaDown();
+  }
+  return noise;
+}
 
 absl::StatusOr<CheckedTable> ReadTableToNoise(const AddOptions& options, ValueType type) {
   std::vector<std::string> columns = *options.columns;
@@ -51,29 +63,40 @@ absl::Status CheckTotals(const AddOptions& options, const CheckedTable& table) {
 }
 
 template <Releasable T>
-absl::Status AddNoiseToTable(const NoiseChoice& noise, const PendingCharge& charge,
+absl::Status AddNoiseToTable(const NoiseChoice& noise, Budget budget, const Payment& payment,
                              CheckedTable& table, Output& output) {
   OPTNOISE_ASSIGN_OR_RETURN(const Mechanism<T> mechanism,
                             MakeMechanism<T>(noise.family, noise.request));
-  charge.Guard(output, mechanism.plan().mechanism);
-  OPTNOISE_RETURN_IF_ERROR(WriteNoisyTable(table, mechanism, output));
   const NoisePlan& plan = mechanism.plan();
+  if (plan.delta == 0) budget.delta = 0;
+  OPTNOISE_RETURN_IF_ERROR(payment.AddBill(output, {budget, plan.mechanism, plan.guarantee}));
+  OPTNOISE_RETURN_IF_ERROR(WriteNoisyTable(table, mechanism, output));
+  const std::string used =
+      plan.mu > 0 ? absl::StrFormat("mu %.15g", plan.mu)
+                  : absl::StrFormat("epsilon %.15g, delta %.15g", plan.epsilon, plan.delta);
   // A note that came only with large values would tell of them.
   absl::FPrintF(stderr,
-                "Added %s noise to %d value%s at epsilon %.15g, delta %.15g. Each is within %g of "
+                "Added %s noise to %d value%s at %s. Each is within %g of "
                 "the truth with 95%% confidence%s.\n",
-                plan.mechanism, table.values, table.values == 1 ? "" : "s", plan.epsilon,
-                plan.delta, plan.error().ErrorBar(0.95),
+                plan.mechanism, table.values, table.values == 1 ? "" : "s", used,
+                plan.error().ErrorBar(0.95),
                 std::is_integral_v<T> ? "" : ", before rounding to a double's 16 digits");
   return absl::OkStatus();
 }
 
 absl::Status RunAdd(const AddOptions& options) {
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, options.noise.Read(options.epsilon));
-  OPTNOISE_ASSIGN_OR_RETURN(const Budget cost, ReadBudget(options.epsilon, options.noise.delta));
-  OPTNOISE_ASSIGN_OR_RETURN(const PendingCharge charge,
-                            PendingCharge::From(options.ledger, cost, "add " + *options.file));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
+  if (options.ledger.ledger && options.noise.releases.value_or(1) > 1) {
+    return Invalid(
+        "--releases with --ledger would charge this run for all of them; give the number to "
+        "'ledger init --releases', and spend --share 1/",
+        *options.noise.releases, " each time");
+  }
+  OPTNOISE_ASSIGN_OR_RETURN(const Payment payment,
+                            Payment::From(options.ledger, "add " + *options.file));
+  OPTNOISE_ASSIGN_OR_RETURN(const Budget budget,
+                            payment.ReadBudget(options.epsilon, options.noise.delta));
+  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, ReadNoiseWithin(budget, options));
+  OPTNOISE_ASSIGN_OR_RETURN(Output output, payment.OpenUnbilledOutput(options.output, budget));
   OPTNOISE_ASSIGN_OR_RETURN(CheckedTable table, ReadTableToNoise(options, noise.type));
   if (const int64_t stated = noise.request.dimension.value_or(table.values);
       stated != table.values) {
@@ -82,8 +105,9 @@ absl::Status RunAdd(const AddOptions& options) {
   }
   OPTNOISE_RETURN_IF_ERROR(CheckTotals(options, table));
   noise.request.dimension = std::max<int64_t>(table.values, 1);
-  return noise.type == ValueType::kInteger ? AddNoiseToTable<int64_t>(noise, charge, table, output)
-                                           : AddNoiseToTable<double>(noise, charge, table, output);
+  return noise.type == ValueType::kInteger
+             ? AddNoiseToTable<int64_t>(noise, budget, payment, table, output)
+             : AddNoiseToTable<double>(noise, budget, payment, table, output);
 }
 
 }  // namespace

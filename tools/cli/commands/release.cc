@@ -2,7 +2,7 @@
 
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/options/command.h"
-#include "optnoise/tools/cli/release/ledger_options.h"
+#include "optnoise/tools/cli/release/payment.h"
 #include "optnoise/tools/cli/release/query_options.h"
 #include "optnoise/tools/cli/release/raw_rows.h"
 #include "optnoise/tools/cli/tables/csv_output.h"
@@ -51,13 +51,15 @@ void DescribeRelease(const Query& query, const QueryOptions& options) {
 }
 
 absl::Status RunRelease(const ReleaseOptions& options) {
-  OPTNOISE_ASSIGN_OR_RETURN(QuerySpec spec, ReadQuerySpec(options.query));
+  OPTNOISE_ASSIGN_OR_RETURN(const Payment payment,
+                            Payment::From(options.ledger, "release " + *options.query.file));
+  OPTNOISE_ASSIGN_OR_RETURN(const Budget budget,
+                            payment.ReadBudget(options.query.epsilon, options.query.delta));
+  OPTNOISE_ASSIGN_OR_RETURN(QuerySpec spec, ReadQuerySpec(options.query, budget));
   OPTNOISE_ASSIGN_OR_RETURN(const Query query, Query::Create(std::move(spec)));
   OPTNOISE_ASSIGN_OR_RETURN(
-      const PendingCharge charge,
-      PendingCharge::From(options.ledger, query.cost(), "release " + *options.query.file));
-  OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.output));
-  charge.Guard(output, query.mechanism());
+      Output output,
+      payment.OpenOutput(options.output, {query.cost(), std::string(query.mechanism())}));
   OPTNOISE_ASSIGN_OR_RETURN(PartialResult totals, AccumulateFile(query, options.query));
   OPTNOISE_ASSIGN_OR_RETURN(const ReleasedTable table, query.Release(std::move(totals)));
   OPTNOISE_RETURN_IF_ERROR(WriteReleasedTable(query, table, options.query, output));

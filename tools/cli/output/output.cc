@@ -29,13 +29,15 @@ absl::Status Output::SendStaged() {
   }
 }
 
-absl::Status Output::Release() {
+absl::Status Output::SendStagedOnce() {
   if (status_.ok() && !std::exchange(released_, true)) status_ = SendStaged();
   return status_;
 }
 
+absl::Status Output::Release() { return hook_ ? status_ : SendStagedOnce(); }
+
 absl::Status Output::Commit() {
-  OPTNOISE_RETURN_IF_ERROR(Release());
+  OPTNOISE_RETURN_IF_ERROR(SendStagedOnce());
   return destination_.Finish();
 }
 

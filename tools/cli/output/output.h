@@ -38,14 +38,16 @@ class Output {
   }
   bool on_terminal() const { return destination_.on_terminal(); }
 
-  // Optional, for a long result once every check has passed: runs the hook, and lets later writes
-  // through without staging. A file still appears only at Commit.
+  // Optional, for a long result once every check has passed: lets later writes through without
+  // staging, unless there is a hook, which waits until the whole result is known to have room. A
+  // file still appears only at Commit.
   absl::Status Release();
   absl::Status Commit();
 
  private:
   explicit Output(Destination destination) : destination_(std::move(destination)) {}
   absl::Status SendStaged();
+  absl::Status SendStagedOnce();
 
   Destination destination_;
   Spool staged_;

@@ -7,7 +7,6 @@
 #include "optnoise/lib/support/status.h"
 #include "optnoise/lib/tables/csv/group_list.h"
 #include "optnoise/tools/cli/files/file.h"
-#include "optnoise/tools/cli/release/ledger_options.h"
 
 namespace optnoise::cli {
 namespace {
@@ -30,7 +29,7 @@ absl::StatusOr<BoundedColumn> ParseBoundedColumn(std::string_view option, std::s
   return column;
 }
 
-absl::Status CheckCombination(const QueryOptions& options) {
+absl::Status CheckCombination(const QueryOptions& options, const Budget& budget) {
   if (options.person.given() == options.row_is_person.given()) {
     return Invalid("say who is protected, with either --person COLUMN or --row-is-person");
   }
@@ -43,7 +42,7 @@ absl::Status CheckCombination(const QueryOptions& options) {
         "--groups is the private table itself, so every group in it would be published; give a "
         "list that does not come from the data, or --delta to select groups privately");
   }
-  if (options.group_by && !options.groups && !options.delta) {
+  if (options.group_by && !options.groups && !options.delta && budget.delta == 0) {
     return Invalid(
         "--group-by needs a public list in --groups, or --delta to select groups "
         "privately: that a group exists can give a person away");
@@ -55,15 +54,15 @@ absl::Status CheckCombination(const QueryOptions& options) {
 
 Parser<BoundedColumn> AsBoundedColumn() { return ParseBoundedColumn; }
 
-absl::StatusOr<QuerySpec> ReadQuerySpec(const QueryOptions& options) {
-  OPTNOISE_RETURN_IF_ERROR(CheckCombination(options));
-  OPTNOISE_ASSIGN_OR_RETURN(const Budget budget, ReadBudget(options.epsilon, options.delta));
-  QuerySpec spec = {.epsilon = budget.epsilon,
-                    .delta = budget.delta,
-                    .count = options.count.given(),
-                    .grouped = options.group_by.given(),
-                    .row_is_person = options.row_is_person.given(),
-                    .clip_counts = options.clip_counts.given()};
+absl::StatusOr<QuerySpec> ReadQuerySpec(const QueryOptions& options, const Budget& budget) {
+  OPTNOISE_RETURN_IF_ERROR(CheckCombination(options, budget));
+  QuerySpec spec = {
+      .epsilon = budget.is_gaussian() ? ToRational(budget.PureEpsilonDown()) : budget.epsilon,
+      .delta = budget.delta,
+      .count = options.count.given(),
+      .grouped = options.group_by.given(),
+      .row_is_person = options.row_is_person.given(),
+      .clip_counts = options.clip_counts.given()};
   spec.person_keys = options.person_keys.value_or(PersonKeys::kChecked);
   spec.sums = *options.sums;
   spec.means = *options.means;

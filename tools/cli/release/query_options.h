@@ -3,6 +3,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "optnoise/lib/privacy/budget.h"
 #include "optnoise/mechanisms/queries/query_spec.h"
 #include "optnoise/tools/cli/options/table_options.h"
 
@@ -35,8 +36,7 @@ struct QueryOptions : Options {
       this,
       {"--rows-per-group", "N", "The most rows of a person that count in a group (default 1)"},
       AsCount(1, QuerySpec::kMostPerPerson)};
-  Single<Rational> epsilon{
-      this, {"--epsilon", "E", "For the whole table", Option::kRequired}, AsExact()};
+  Single<Rational> epsilon{this, {"--epsilon", "E", "For the whole table"}, AsExact()};
   Single<Rational> delta{
       this,
       {"--delta", "D", "For the whole table (default 0). Needed to group without a list"},
@@ -57,6 +57,6 @@ struct QueryOptions : Options {
   TableOptions table{this};
 };
 
-absl::StatusOr<QuerySpec> ReadQuerySpec(const QueryOptions& options);
+absl::StatusOr<QuerySpec> ReadQuerySpec(const QueryOptions& options, const Budget& budget);
 
 }  // namespace optnoise::cli

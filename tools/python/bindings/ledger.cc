@@ -76,6 +76,8 @@ Budget ReadBudget(const nb::dict& amounts) {
 }
 
 void BindLedger(nb::module_& module) {
+  module.def("budget_event",
+             [](const nb::dict& amounts) { return ReadBudget(amounts).guarantee().ToString(); });
   nb::class_<Ledger>(module, "Ledger")
       .def("__init__",
            [](Ledger* self, const nb::bytes& given) {

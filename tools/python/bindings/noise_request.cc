@@ -51,6 +51,7 @@ NoiseRequest::NoiseRequest(const nb::dict& options) : loss_callback(OptionOf(opt
   if (option("epsilon"))
     request.epsilon = ReadDouble(option("epsilon"), "epsilon", Rounding::kDown);
   if (option("delta")) request.delta = ReadDouble(option("delta"), "delta", Rounding::kDown);
+  if (option("mu")) request.mu = ReadDouble(option("mu"), "mu", Rounding::kDown);
   request.sensitivity = ReadSensitivityOptions(options);
   if (option("loss")) request.loss = ReadLossOption(option("loss"), loss_callback);
   if (option("dimension")) request.dimension = ReadCount(option("dimension"), "dimension");

@@ -13,8 +13,8 @@ from ._stored import Stored
 def _fill_guarantee(value: "LedgerEntry | LedgerBalance", epsilon: Number, delta: Number) -> None:
     """Pickles of version 0.1 hold none."""
     if not value.guarantee:
-        event = _core.Guarantee(f"dp:epsilon={epsilon},delta={delta}")
-        object.__setattr__(value, "guarantee", str(event))
+        event = _core.budget_event({"epsilon": epsilon, "delta": delta})
+        object.__setattr__(value, "guarantee", event)
 
 
 @dataclass(frozen=True)
