@@ -1,11 +1,14 @@
-# The library, its public headers, the command and the package that find_package(optnoise) reads.
+# The libraries, their public headers, the command and the package that find_package(optnoise) reads.
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/optnoise)
 
-install(TARGETS optnoise EXPORT optnoise)
+install(TARGETS optnoise optnoise_audit optnoise_report EXPORT optnoise)
 install(FILES optnoise.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/optnoise)
 install(DIRECTORY lib optimizer mechanisms DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/optnoise
         FILES_MATCHING PATTERN *.h PATTERN internal EXCLUDE)
+install(DIRECTORY tools/audit tools/report DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/optnoise/tools
+        FILES_MATCHING PATTERN *.h PATTERN internal EXCLUDE PATTERN exactness EXCLUDE
+        PATTERN filter_check.h EXCLUDE PATTERN noise_cases.h EXCLUDE)
 if(OPTNOISE_CLI)
   install(TARGETS optnoise_cli)
 endif()

@@ -5,6 +5,7 @@
 
 #include "optnoise/lib/noise/internal/quiet_math.h"
 #include "optnoise/lib/privacy/parameters.h"
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
@@ -40,6 +41,7 @@ absl::StatusOr<NoisePlan> PlanLeastEpsilon(std::string_view family, Request requ
   boost::math::tools::toms748_solve(
       excess, low, high, at_low, excess(high), [](double a, double b) { return b - a < 1e-9; },
       iterations, QuietMath());
+  OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   return least;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/optimizer/internal/expected_loss.h"
 #include "optnoise/optimizer/internal/families.h"
@@ -34,6 +35,7 @@ absl::Status CheckResolvable(const Noise& noise, const std::vector<double>& scal
 
 absl::StatusOr<NoisePlan> PlanForm(const Form& form, const Problem& problem, const Request& request,
                                    ValueType type) {
+  OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   OPTNOISE_ASSIGN_OR_RETURN(Choice choice, form.choose(problem));
   OPTNOISE_RETURN_IF_ERROR(CheckResolvable(*choice.noise, request.scales));
   const double loss = ExpectedLoss(*choice.noise, problem.loss, problem.whole);
@@ -112,6 +114,7 @@ absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& requ
     }
     if (!best || (plan.ok() && (!best->ok() || Beats(*plan, **best)))) best = std::move(plan);
   }
+  OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   if (!best) return Invalid("unknown mechanism '", family, "'");
   if (best->ok() && request.gamma && family != Family::kBest && !(*best)->gamma) {
     return Invalid("gamma shapes a staircase, and ", (*best)->mechanism, " noise has none");
@@ -127,6 +130,7 @@ absl::StatusOr<std::vector<Candidate>> CompareNoise(const Request& request, Valu
   for (const Form& form : kForms) {
     candidates.push_back({std::string(form.name), PlanForm(form, problem, request, type)});
   }
+  OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   Candidate* best = nullptr;
   for (Candidate& one : candidates) {
     if (one.plan.ok() && (best == nullptr || Beats(*one.plan, *best->plan))) best = &one;

@@ -47,6 +47,10 @@ struct NoisePlan {
   std::optional<double> gamma = {};  // Of noise with steps.
   double mu = 0;  // If above 0, it is what the releases use, and epsilon is infinite.
 
+  // The name under which PlanNoise gives this form and no other.
+  std::string_view form() const {
+    return mechanism == Family::kStaircase ? Family::kPlainStaircase : mechanism;
+  }
   std::optional<double> parameter(std::string_view name) const;
   // The error of a value. The index matters only where the request has scales.
   ErrorDistribution error(size_t index = 0) const;

@@ -10,8 +10,12 @@ foreach(folder ${folders})
   optnoise_sources(${name} ${folder})
   # Tests spend longer compiling than running.
   target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-  target_link_libraries(${name} PRIVATE optnoise ${OPTNOISE_PRIVATE_LIBRARIES} GTest::gmock_main
-                        $<TARGET_NAME_IF_EXISTS:optnoise_tools>)
+  target_link_libraries(${name} PRIVATE optnoise ${OPTNOISE_PRIVATE_LIBRARIES} GTest::gmock_main)
+  if(folder MATCHES "^tools/(cli|fuzz)")
+    target_link_libraries(${name} PRIVATE optnoise_commands)
+  elseif(folder MATCHES "^(mechanisms|tools)")
+    target_link_libraries(${name} PRIVATE optnoise_audit optnoise_report)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

@@ -35,8 +35,8 @@ class FunnelSearch {
   double most_useful() const { return hull_.back().useful; }
 
   // Stops when a round gains less than `tolerance` bits.
-  void Refine(double bits, double tolerance, double effort) {
-    if (bits <= 0 || bits >= most_useful()) return;  // Both ends are known exactly.
+  absl::Status Refine(double bits, double tolerance, double effort) {
+    if (bits <= 0 || bits >= most_useful()) return absl::OkStatus();  // Both ends are exact.
     const double spent_before = problem_.effort();
     const auto spent = [&] { return (problem_.effort() - spent_before) / effort; };
     for (int round = 0; round < 60 && spent() < 1 && Leaked(bits) > 1e-11; ++round) {
@@ -45,23 +45,27 @@ class FunnelSearch {
       const FunnelCandidate right = hull_[edge + 1];
       const double price = (right.leaked - left.leaked) / (right.useful - left.useful);
       double gain = 0;
-      const auto descend = [&](const FunnelCandidate& start) {
+      const auto descend = [&](const FunnelCandidate& start) -> absl::Status {
+        OPTNOISE_ASSIGN_OR_RETURN(const FunnelCandidate low,
+                                  problem_.Descend(start.outputs, start.entries, price));
         const FunnelCandidate found =
-            problem_.JoinOutputs(problem_.Descend(start.outputs, start.entries, price), price,
-                                 1e-10 * std::min(price, 1.0));
+            problem_.JoinOutputs(low, price, 1e-10 * std::min(price, 1.0));
         gain = std::max(gain, left.Cost(price) - found.Cost(price));
         Keep(found);
+        return absl::OkStatus();
       };
       for (const FunnelCandidate& start : {Mix(left, right, 0.5), right, left}) {
-        if (start.outputs > 1 && start.outputs <= 2 * kMostOutputs) descend(Shaken(start));
+        if (start.outputs < 2 || start.outputs > 2 * kMostOutputs) continue;
+        OPTNOISE_RETURN_IF_ERROR(descend(Shaken(start)));
       }
       // Fresh starts take at most half the effort, and more of them confirm the last round.
       for (int start = 0; start < (gain > tolerance ? 3 : 24); ++start) {
         if (spent() > 1 || (spent() > 0.5 && gain > tolerance)) break;
-        descend(RandomStart(start % 2 == 0 ? 8 : 2));
+        OPTNOISE_RETURN_IF_ERROR(descend(RandomStart(start % 2 == 0 ? 8 : 2)));
       }
-      if (gain <= tolerance) return;
+      if (gain <= tolerance) break;
     }
+    return absl::OkStatus();
   }
 
   double Leaked(double bits) const {
@@ -199,7 +203,7 @@ absl::StatusOr<Funnel> SolveFunnel(const FunnelTable& table, double keep_bits) {
                    " useful bits: the data holds only I(X;Y) = ", search.most_useful(),
                    " bits about the useful attribute");
   }
-  search.Refine(keep_bits, 1e-8, kFunnelEffort);
+  OPTNOISE_RETURN_IF_ERROR(search.Refine(keep_bits, 1e-8, kFunnelEffort));
   const FunnelCandidate best = search.Best(keep_bits);
   std::vector<std::vector<double>> rows;
   for (size_t start = 0; start < best.entries.size(); start += best.outputs) {
@@ -219,7 +223,8 @@ absl::StatusOr<std::vector<FunnelPoint>> FunnelCurve(const FunnelTable& table, i
   // Past this many, points are read off the hull, which is by then dense.
   const int searches = std::min(points, 41) - 1;
   for (int i = 1; i < searches; ++i) {
-    search.Refine(search.most_useful() * i / searches, 1e-6, 2 * kFunnelEffort / searches);
+    OPTNOISE_RETURN_IF_ERROR(
+        search.Refine(search.most_useful() * i / searches, 1e-6, 2 * kFunnelEffort / searches));
   }
   std::vector<FunnelPoint> curve;
   for (int i = 0; i < points; ++i) {

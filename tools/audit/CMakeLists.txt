@@ -1,5 +1,7 @@
 add_library(optnoise_audit STATIC)
-optnoise_sources(optnoise_audit .)
+add_library(optnoise::audit ALIAS optnoise_audit)
+set_target_properties(optnoise_audit PROPERTIES EXPORT_NAME audit)
+optnoise_sources(optnoise_audit . internal)
 target_link_libraries(optnoise_audit PUBLIC optnoise)
 
 # Built with the tests so that it keeps compiling, but too long a run to be one of them.

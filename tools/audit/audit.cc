@@ -12,17 +12,22 @@
 #include <random>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/response/internal/binomial.h"
-#include "optnoise/tools/audit/bins.h"
-#include "optnoise/tools/audit/scores.h"
+#include "optnoise/tools/audit/internal/bins.h"
+#include "optnoise/tools/audit/internal/scores.h"
 
 namespace optnoise {
 namespace {
 
-using internal::kInfinity;
-
 using internal::HighestRate;
+using internal::kEventKinds;
+using internal::kInfinity;
+using internal::LearnScores;
+using internal::PooledScores;
+using internal::QuantileBins;
+using internal::Score;
 
 struct Tally {
   double hits = 0;
@@ -147,7 +152,10 @@ absl::StatusOr<AuditResult> AuditSamples(NeighbourSamples samples, double delta,
 
   const std::vector<Score> scores = LearnScores(learning);
   std::array<AuditEvent, kEventKinds.size()> events;
-  for (const Score& score : scores) ChooseCut(score, choosing, delta, events[score.kind]);
+  for (const Score& score : scores) {
+    OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
+    ChooseCut(score, choosing, delta, events[score.kind]);
+  }
 
   const double tail = risk / (2 * events.size());
   for (const AuditEvent& event : events) {

@@ -1,4 +1,5 @@
 // Tests a privacy claim on samples that a mechanism gave for two neighbouring inputs.
+// Link optnoise::audit.
 //
 //   absl::StatusOr<AuditResult> audit = AuditSamples({.a = on_zero, .b = on_one}, /*delta=*/0);
 //   if (audit->epsilon_lower_bound > claimed_epsilon) ...  // The claim is false.

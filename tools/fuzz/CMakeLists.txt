@@ -1,7 +1,7 @@
 # The libFuzzer programs, built with -DOPTNOISE_FUZZ=ON: see docs/audit.md.
 add_library(optnoise_fuzz_properties STATIC)
 optnoise_sources(optnoise_fuzz_properties properties)
-target_link_libraries(optnoise_fuzz_properties PUBLIC optnoise_tools)
+target_link_libraries(optnoise_fuzz_properties PUBLIC optnoise_commands)
 
 # Coverage has to come from the code under test too, and so do the sanitizers' reports.
 target_compile_options(optnoise PUBLIC -fsanitize=fuzzer-no-link,address,undefined

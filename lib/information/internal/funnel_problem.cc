@@ -9,6 +9,8 @@
 
 #include "optnoise/lib/information/internal/uncertainty.h"
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/support/interruption.h"
+#include "optnoise/lib/support/status.h"
 
 namespace optnoise::internal {
 namespace {
@@ -17,6 +19,11 @@ size_t WidestRow(const FunnelTable::Weights& weights) {
   size_t widest = 0;
   for (const std::vector<double>& row : weights) widest = std::max(widest, row.size());
   return widest;
+}
+
+absl::Status SolverFailed(nlopt_result result) {
+  return absl::InternalError(
+      Concat("the funnel's search failed: NLopt gave ", nlopt_result_to_string(result)));
 }
 
 // A row of zeros, which only a value of X that never occurs can have, takes the first output.
@@ -155,8 +162,10 @@ struct FunnelProblem::Descent {
   }
 };
 
-FunnelCandidate FunnelProblem::Descend(size_t outputs, const std::vector<double>& start,
-                                       double price) {
+absl::StatusOr<FunnelCandidate> FunnelProblem::Descend(size_t outputs,
+                                                       const std::vector<double>& start,
+                                                       double price) {
+  OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   const FunnelCandidate first = Measure(outputs, start);
   Descent descent{*this, price, first, {}, first};
   // With rows of length sqrt(P(x)), rare and common values have the same curvature.
@@ -166,12 +175,18 @@ FunnelCandidate FunnelProblem::Descend(size_t outputs, const std::vector<double>
 
   const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> solver(
       nlopt_create(NLOPT_LD_LBFGS, roots.size()), nlopt_destroy);
-  nlopt_set_min_objective(solver.get(), Descent::Evaluate, &descent);
-  nlopt_set_vector_storage(solver.get(), 6);
-  nlopt_set_ftol_abs(solver.get(), 1e-12);
-  nlopt_set_maxeval(solver.get(), 250);
+  if (solver == nullptr) return SolverFailed(NLOPT_OUT_OF_MEMORY);
+  for (const nlopt_result set :
+       {nlopt_set_min_objective(solver.get(), Descent::Evaluate, &descent),
+        nlopt_set_vector_storage(solver.get(), 6), nlopt_set_ftol_abs(solver.get(), 1e-12),
+        nlopt_set_maxeval(solver.get(), 250)}) {
+    if (set < 0) return SolverFailed(set);
+  }
   double cost = kInfinity;
-  nlopt_optimize(solver.get(), roots.data(), &cost);  // However it ends, `best` was measured.
+  const nlopt_result ended = nlopt_optimize(solver.get(), roots.data(), &cost);
+  // A line search that stalls ends in one of these two, and `best` is then as good as it gets.
+  const bool stalled = ended == NLOPT_ROUNDOFF_LIMITED || ended == NLOPT_FAILURE;
+  if (ended < 0 && !(stalled && nlopt_get_numevals(solver.get()) > 0)) return SolverFailed(ended);
   const size_t operations = outputs * (2 * link_count_ + 40 * inputs() + 12 * target_mass_.size());
   effort_ += static_cast<double>(operations) * (nlopt_get_numevals(solver.get()) + 1);
 

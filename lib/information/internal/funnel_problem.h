@@ -1,6 +1,8 @@
 // The two informations of a funnel as functions of its channel, and local moves that improve them.
 #pragma once
 
+#include <absl/status/statusor.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -34,7 +36,8 @@ class FunnelProblem {
   // of any other release that does, so none of those leaks less.
   FunnelCandidate MinimalSufficient() const;
   // A local minimum of the cost, from a start whose rows need not sum to 1.
-  FunnelCandidate Descend(size_t outputs, const std::vector<double>& start, double price);
+  absl::StatusOr<FunnelCandidate> Descend(size_t outputs, const std::vector<double>& start,
+                                          double price);
   // Joins outputs where that costs under `tolerance`, which also removes those never used.
   FunnelCandidate JoinOutputs(const FunnelCandidate& candidate, double price,
                               double tolerance) const;

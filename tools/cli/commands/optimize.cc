@@ -1,4 +1,5 @@
 #include "optnoise/lib/support/status.h"
+#include "optnoise/optimizer/comparison/optimality.h"
 #include "optnoise/optimizer/least_epsilon.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
 #include "optnoise/tools/cli/noise/plan_report.h"
@@ -31,7 +32,11 @@ absl::StatusOr<NoisePlan> PlanAsAsked(const OptimizeOptions& options) {
 
 absl::Status RunOptimize(const OptimizeOptions& options) {
   OPTNOISE_ASSIGN_OR_RETURN(const NoisePlan plan, PlanAsAsked(options));
-  return PrintReport(PlanReport(plan), options.report);
+  const Optimality optimality = OptimalityOf(plan);
+  return PrintReport(PlanReport(plan)
+                         .Set("proven_optimal", optimality.proven)
+                         .Set("optimality", optimality.reason),
+                     options.report);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "optnoise/lib/support/status.h"
+#include "optnoise/tools/audit/repeated_releases.h"
 #include "optnoise/tools/cli/noise/noise_options.h"
-#include "optnoise/tools/cli/noise/repeated_releases.h"
 #include "optnoise/tools/cli/options/command.h"
 #include "optnoise/tools/cli/output/progress.h"
 #include "optnoise/tools/cli/tables/csv_output.h"

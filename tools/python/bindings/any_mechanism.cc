@@ -43,6 +43,25 @@ ExactValue Exactly(double value) {
   return ToRational(value);
 }
 
+// One release, which Ctrl-C can stop between blocks. `exact` is empty if `noisy` holds the values.
+template <class T>
+absl::Status AddInBlocks(const Mechanism<T>& mechanism, absl::Span<const ExactValue> exact,
+                         absl::Span<T> noisy) {
+  constexpr size_t kBlock = ReleaseInParts<T>::kMostJointValues;
+  const auto size = static_cast<int64_t>(noisy.size());
+  if (noisy.size() <= kBlock || mechanism.plan().request.dimension.value_or(size) != size) {
+    return exact.empty() ? mechanism.AddNoise(noisy) : mechanism.AddNoise(exact, noisy);
+  }
+  ReleaseInParts<T> parts(mechanism);
+  for (size_t at = 0; at < noisy.size(); at += kBlock) {
+    OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
+    const absl::Span<T> block = noisy.subspan(at, kBlock);
+    OPTNOISE_RETURN_IF_ERROR(exact.empty() ? parts.AddNoise(block)
+                                           : parts.AddNoise(exact.subspan(at, kBlock), block));
+  }
+  return absl::OkStatus();
+}
+
 template <class T, class Value>
 void AddToItems(const Mechanism<T>& mechanism, absl::Span<const Value> values,
                 absl::Span<T> noisy) {
@@ -56,11 +75,12 @@ void AddToItems(const Mechanism<T>& mechanism, absl::Span<const Value> values,
   std::vector<ExactValue> exact;
   if (!held) {
     exact.reserve(values.size());
-    for (const Value& value : values) exact.push_back(Exactly(value));
+    for (const Value& value : values) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      exact.push_back(Exactly(value));
+    }
   }
-  Check(WithoutGilIfLong(values.size(), [&] {
-    return held ? mechanism.AddNoise(noisy) : mechanism.AddNoise(absl::MakeConstSpan(exact), noisy);
-  }));
+  Check(WithoutGilIfLong(values.size(), [&] { return AddInBlocks(mechanism, exact, noisy); }));
 }
 
 template <class T>
@@ -113,11 +133,11 @@ class ArrayBuffer {
 template <class T>
 nb::object AddToCopy(const Mechanism<T>& mechanism, nb::handle array) {
   if (!ArrayBuffer(array, PyBUF_RECORDS_RO).Holds<T>()) return {};
-  nb::object copy = array.attr("copy")();
+  nb::object copy = CallingPython([&] { return array.attr("copy")(); });
   const ArrayBuffer buffer(copy, PyBUF_CONTIG | PyBUF_FORMAT);
   if (!buffer.Holds<T>()) return {};
   const absl::Span<T> noisy = buffer.items<T>();
-  Check(WithoutGilIfLong(noisy.size(), [&] { return mechanism.AddNoise(noisy); }));
+  Check(WithoutGilIfLong(noisy.size(), [&] { return AddInBlocks(mechanism, {}, noisy); }));
   return copy;
 }
 
@@ -140,7 +160,8 @@ nb::object AnyMechanism::AddNoise(nb::handle value) const {
     nb::object noisy = real_ ? AddToCopy(*real_, value) : AddToCopy(*integer_, value);
     if (noisy.is_valid()) return noisy;
   }
-  return nb::find(*this).attr("_add_noise_to_container")(value);
+  const nb::object unpack = nb::find(*this).attr("_add_noise_to_container");
+  return CallingPython([&] { return unpack(value); });
 }
 
 void AnyMechanism::AddNoiseInto(nb::handle values, const WritableArray& noisy) const {

@@ -16,6 +16,11 @@ class AnyMechanism {
 
   const NoisePlan& plan() const { return real_ ? real_->plan() : integer_->plan(); }
 
+  template <class Visitor>
+  auto Visit(const Visitor& visitor) const {
+    return real_ ? visitor(*real_) : visitor(*integer_);
+  }
+
   // A float, an int or an array of the right type is answered here. The package unpacks the rest.
   nb::object AddNoise(nb::handle value) const;
   // One release. `values` is a list, or a contiguous array of float64, int64 or uint64, and `noisy`

@@ -1,4 +1,4 @@
-// What the parts of the extension module share: errors, the GIL and arrays.
+// What the parts of the extension module share: errors and arrays.
 //
 // The module is private to the Python package, which gives it signatures and unpacks containers.
 // Every decision that privacy rests on, such as how a number rounds, is made on this side.
@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/tools/python/bindings/long_call.h"
 
 namespace optnoise::python {
 
@@ -29,6 +30,7 @@ using nb::literals::operator""_a;
 void BindNoise(nb::module_& module);
 void BindAccounting(nb::module_& module);
 void BindChoice(nb::module_& module);
+void BindAudit(nb::module_& module);
 void BindSurveys(nb::module_& module);
 void BindLeakage(nb::module_& module);
 void BindLedger(nb::module_& module);
@@ -50,20 +52,6 @@ template <class T>
 T Take(absl::StatusOr<T> result) {
   if (!result.ok()) Raise(result.status());
   return *std::move(result);
-}
-
-template <class Work>
-auto WithoutGil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
-using ReleasesGil = nb::call_guard<nb::gil_scoped_release>;
-
-// Handing the GIL over costs more than a short job does.
-template <class Work>
-auto WithoutGilIfLong(size_t items, const Work& work) {
-  constexpr size_t kLongJob = 512;
-  return items < kLongJob ? work() : WithoutGil(work);
 }
 
 template <class T>

@@ -24,17 +24,16 @@ class Callback {
   template <class Result>
   std::function<Result(double)> Returning(Result (*read)(nb::handle), const Result& failed) const {
     return [state = state_, read, failed](double argument) {
-      if (!state->function.is_valid()) return failed;
-      const nb::gil_scoped_acquire acquired;
-      if (state->raised) return failed;
-      try {
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
-        return read(state->function(argument));
-      } catch (...) {
-        state->raised = std::current_exception();
-        return failed;
-      }
+      Result result = failed;
+      state->Try([&] { result = read(state->function(argument)); });
+      return result;
     };
+  }
+
+  // For other calls of the callable, from inside Run. False if this one or an earlier one raised.
+  template <class Call>
+  bool Try(const Call& call) const {
+    return state_->Try(call);
   }
 
   // Runs the work without the GIL. If the callable raised, so does this, whatever the result.
@@ -49,6 +48,21 @@ class Callback {
   struct State {
     nb::handle function;
     std::exception_ptr raised;
+
+    template <class Call>
+    bool Try(const Call& call) {
+      if (!function.is_valid()) return false;
+      const WithGil held;
+      if (raised) return false;
+      try {
+        if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) throw nb::python_error();
+        CallingPython(call);
+        return true;
+      } catch (...) {
+        raised = std::current_exception();
+        return false;
+      }
+    }
   };
   std::shared_ptr<State> state_;
 };

@@ -49,7 +49,7 @@ std::vector<Labels> ReadLabelledRows(nb::handle batches, size_t width,
     const size_t rows = columns.at(0).size();
     const std::vector<double> weights =
         weight ? ReadNumbers(batch[width], place, false) : std::vector<double>(rows, 1);
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     for (size_t at = 0; at < rows; ++at) {
       for (size_t i = 0; i < width; ++i) row[i] = labels[i].Add(columns[i].at(at));
       if (const absl::Status added = add(row, weights.at(at)); !added.ok()) {

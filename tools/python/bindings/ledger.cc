@@ -1,7 +1,5 @@
 #include "optnoise/tools/python/bindings/ledger.h"
 
-#include <unistd.h>
-
 #include <optional>
 #include <string>
 
@@ -11,13 +9,6 @@
 
 namespace optnoise::python {
 namespace {
-
-// Leaves the handler's exception pending, for Raise. Only the main thread runs handlers.
-bool SignalHandlerRaised() {
-  if (gettid() != getpid()) return false;
-  const nb::gil_scoped_acquire acquired;
-  return PyErr_CheckSignals() != 0;
-}
 
 // A float reads as it does for the noise that it pays for. NumPy's other floats have two readings
 // that lie far apart, and are charged the greater.

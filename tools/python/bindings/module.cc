@@ -4,7 +4,7 @@ namespace optnoise::python {
 
 void Raise(const absl::Status& status) {
   if (absl::IsCancelled(status)) {
-    const nb::gil_scoped_acquire acquired;
+    const WithGil acquired;
     if (PyErr_Occurred() != nullptr) throw nb::python_error();
   }
   const std::string message(status.message());
@@ -17,12 +17,14 @@ void Raise(const absl::Status& status) {
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's signature.
   using namespace optnoise::python;
   nb::set_leak_warnings(false);  // Daemon threads and notebooks hold objects past the exit.
+  StopLongCallsAtExit();
   module.attr("__version__") = OPTNOISE_VERSION;
   const nb::exception<BudgetExceeded> refusal(module, "BudgetExceededError", PyExc_ValueError);
   refusal.attr("__doc__") = "The ledger has too little left. Nothing was charged or released.";
   BindAccounting(module);
   BindNoise(module);
   BindChoice(module);
+  BindAudit(module);
   BindSurveys(module);
   BindLeakage(module);
   BindLedger(module);

@@ -1,11 +1,13 @@
 // Mechanisms, the optimizer and comparisons.
 #include <cmath>
 
+#include "optnoise/optimizer/comparison/comparison.h"
+#include "optnoise/optimizer/comparison/optimality.h"
 #include "optnoise/optimizer/least_epsilon.h"
-#include "optnoise/tools/cli/comparison/comparison.h"
-#include "optnoise/tools/cli/page/page.h"
+#include "optnoise/tools/audit/trials.h"
 #include "optnoise/tools/python/bindings/any_mechanism.h"
 #include "optnoise/tools/python/bindings/numbers.h"
+#include "optnoise/tools/report/comparison_page.h"
 
 namespace optnoise::python {
 namespace {
@@ -32,6 +34,9 @@ nb::dict PlanFields(const NoisePlan& plan) {
   fields["error_bound"] = error.HardBound();
   fields["grid"] = error.spacing();
   fields["parameters"] = parameters;
+  const Optimality optimality = OptimalityOf(plan);
+  fields["proven_optimal"] = optimality.proven;
+  fields["optimality"] = optimality.reason;
   return fields;
 }
 
@@ -55,33 +60,70 @@ std::vector<double> ReadEpsilons(const nb::list& given) {
   return epsilons;
 }
 
+ComparisonRequest ReadComparison(const NoiseRequest& asked, const nb::dict& how) {
+  ComparisonRequest request = {asked.request, asked.type, nb::cast<std::string>(how["mechanism"])};
+  if (!how["false_alarm"].is_none()) {
+    request.false_alarm = ReadDouble(how["false_alarm"], "false_alarm", Rounding::kNearest);
+  }
+  request.equal_power = ReadFlag(how["equal_power"], "equal_power");
+  return request;
+}
+
+nb::dict MeasuredFields(const MeasuredError& measured) {
+  nb::dict fields;
+  fields["expected_loss"] = measured.expected_loss;
+  fields["variance"] = measured.variance;
+  fields["mean_absolute_error"] = measured.mean_absolute_error;
+  fields["error_95"] = measured.error_95;
+  return fields;
+}
+
 // For each epsilon: its rows, the reasons for the families left out, and the advice.
-nb::list Compare(const nb::list& given, const nb::dict& options) {
+nb::list CompareFamilies(const nb::list& given, const nb::dict& options, const nb::dict& how) {
   const NoiseRequest asked(options);
   const std::vector<double> epsilons = ReadEpsilons(given);
-  const cli::NoiseChoice noise = {std::string(Family::kBest), asked.request, asked.type};
+  const ComparisonRequest request = ReadComparison(asked, how);
+  const bool measures = !how["trials"].is_none();
+  const int64_t trials = measures ? ReadCount(how["trials"], "trials") : 0;
   nb::list results;
-  for (const cli::Comparison& comparison :
-       Take(asked.loss_callback.Run([&] { return cli::CompareAtEach(noise, epsilons); }))) {
+  for (const Comparison& comparison :
+       Take(asked.loss_callback.Run([&] { return Compare(request, epsilons); }))) {
     nb::list rows;
-    for (const NoisePlan& plan : comparison.plans) {
+    for (size_t i = 0; i < comparison.plans.size(); ++i) {
+      const NoisePlan& plan = comparison.plans[i];
       const nb::dict row = PlanFields(plan);
       row["gain"] = comparison.Gain(plan);
-      row["best"] = &plan == &comparison.plans[comparison.best];
+      row["best"] = i == comparison.best;
+      if (comparison.false_alarm) {
+        row["false_alarm"] = *comparison.false_alarm;
+        row["attacker_power"] = comparison.attacker_powers[i];
+      }
+      if (measures) {
+        row["measured"] = MeasuredFields(
+            Take(asked.loss_callback.Run([&] { return MeasureError(plan, trials); })));
+      }
       rows.append(row);
     }
     nb::dict left_out;
     for (const auto& one : comparison.left_out) left_out[one.mechanism.c_str()] = one.reason;
-    results.append(nb::make_tuple(rows, left_out, cli::Recommendation(comparison)));
+    results.append(nb::make_tuple(rows, left_out, comparison.recommendation));
   }
   return results;
 }
 
-std::string Page(const nb::list& given, const nb::dict& options) {
+// The page, and its plot of the gain.
+std::pair<std::string, std::string> Page(const nb::list& given, const nb::dict& options,
+                                         const nb::dict& how) {
   const NoiseRequest asked(options);
   const std::vector<double> epsilons = ReadEpsilons(given);
-  return Take(asked.loss_callback.Run(
-      [&] { return cli::ComparisonPage(asked.request, epsilons, asked.type); }));
+  const ComparisonRequest request = ReadComparison(asked, how);
+  const std::string title =
+      how["title"].is_none() ? ComparisonPage::kDefaultTitle : nb::cast<std::string>(how["title"]);
+  const ComparisonPage page = Take(asked.loss_callback.Run([&]() -> absl::StatusOr<ComparisonPage> {
+    OPTNOISE_ASSIGN_OR_RETURN(std::vector<Comparison> comparisons, Compare(request, epsilons));
+    return ComparisonPage::Create(request, std::move(comparisons));
+  }));
+  return WithoutGil([&] { return std::pair(page.Html(title), page.GainSvg()); });
 }
 
 double NotNan(double figure, std::string_view rule) {
@@ -141,7 +183,7 @@ void BindNoise(nb::module_& module) {
           "index"_a = 0, "The distribution of a value's error. The index picks one of the scales.");
   module.def("optimize", Optimize);
   module.def("least_epsilon", LeastEpsilon);
-  module.def("compare", Compare);
+  module.def("compare", CompareFamilies);
   module.def("comparison_page", Page);
 }
 

@@ -147,7 +147,7 @@ class TableQuery {
     if (!spec_.row_is_person) people = keys.people.Read(batch[next]);
     const size_t rows = nb::len(nb::object(batch[0]));
 
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     std::vector<double> values(columns.size());
     QueryRow row = {.values = values};
     for (size_t at = 0; at < rows; ++at) {

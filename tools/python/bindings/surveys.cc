@@ -103,7 +103,7 @@ ReportCounts CountNumbers(const Survey& survey, const Array<nb::ro>& reports) {
 
 ReportCounts CountNames(const Survey& survey, nb::handle column) {
   const std::vector<std::string> texts = ReadTexts(column);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   ReportCounts counts(survey.protocol());
   std::vector<int32_t> report;
   for (size_t i = 0; i < texts.size(); ++i) {

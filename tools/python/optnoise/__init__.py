@@ -8,6 +8,7 @@ Bad input raises ValueError. A ledger's refusal raises BudgetExceededError, a ki
 """
 
 from ._accounting import Accountant, account, calibrate, calibrate_to_attacker
+from ._audit import Audit, AuditFinding, audit, audit_release, audit_samples
 from ._choice import AboveThreshold, Chooser, choose
 from ._comparison import ComparedPlan, Comparison, compare
 from ._core import (
@@ -40,6 +41,8 @@ from ._surveys import RandomizedResponse, ShareEstimate
 __all__ = [
     "AboveThreshold",
     "Accountant",
+    "Audit",
+    "AuditFinding",
     "BudgetExceededError",
     "Chooser",
     "ComparedPlan",
@@ -61,6 +64,9 @@ __all__ = [
     "TradeOff",
     "__version__",
     "account",
+    "audit",
+    "audit_release",
+    "audit_samples",
     "best",
     "calibrate",
     "calibrate_to_attacker",

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypedDict, Unpack
 
 from . import _core
@@ -75,6 +75,9 @@ class Plan(Stored):
     error_bound: float  # Infinite unless the noise is truncated.
     grid: float
     parameters: dict[str, float]  # Such as "gamma" or "scale".
+    # Whether a theorem says that no mechanism does better, and why or why not.
+    proven_optimal: bool = field(default=False, kw_only=True)
+    optimality: str = field(default="", kw_only=True)
 
 
 def optimize(*, epsilon: Number, mechanism: str = "best", **options: Unpack[NoiseOptions]) -> Plan:

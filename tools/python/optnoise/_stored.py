@@ -1,6 +1,9 @@
 """Pickling and copying. An object is stored as the public arguments that make it again."""
 
+import copyreg
 from typing import Any
+
+from . import _core
 
 FORMAT_VERSION = 1
 
@@ -33,3 +36,16 @@ class Stored:
     def __repr__(self) -> str:
         given = ", ".join(f"{name}={value!r}" for name, value in self._arguments().items())
         return f"{type(self).__name__}({given})"
+
+
+def _reduce_method(method: Any) -> tuple[Any, ...]:
+    return getattr, (method.__self__, method.__func__.__name__)
+
+
+def _reduce_function(function: Any) -> str:
+    return str(function.__qualname__)
+
+
+# So that Pool.map takes the extension's methods and functions, as it takes Python's own.
+copyreg.pickle(type(_core.Guarantee("gdp:mu=1").repeated), _reduce_method)
+copyreg.pickle(type(_core.entropy), _reduce_function)

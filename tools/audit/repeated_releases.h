@@ -10,7 +10,7 @@
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/additive/mechanism.h"
 
-namespace optnoise::cli {
+namespace optnoise {
 
 template <Releasable T>
 class RepeatedReleases {
@@ -69,4 +69,4 @@ class RepeatedReleases {
   std::vector<T> block_;
 };
 
-}  // namespace optnoise::cli
+}  // namespace optnoise

@@ -1,4 +1,4 @@
-#include "optnoise/tools/cli/page/scale.h"
+#include "optnoise/tools/report/internal/axis_scale.h"
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace optnoise::cli {
+namespace optnoise::internal {
 namespace {
 
 constexpr double kMostTickGaps = 6;
@@ -30,7 +30,7 @@ std::vector<double> RoundNumbers(double from, double to, double least_step) {
 
 }  // namespace
 
-Scale::Scale(double least, double most, bool logarithmic)
+AxisScale::AxisScale(double least, double most, bool logarithmic)
     : logarithmic_(logarithmic),
       from_(logarithmic ? std::log10(least) : least),
       to_(logarithmic ? std::log10(most) : most) {
@@ -40,18 +40,18 @@ Scale::Scale(double least, double most, bool logarithmic)
   to_ += 0.1 * size;
 }
 
-Scale Scale::Padded(double below, double above) const {
-  Scale padded = *this;
+AxisScale AxisScale::Padded(double below, double above) const {
+  AxisScale padded = *this;
   padded.from_ -= below * (to_ - from_);
   padded.to_ += above * (to_ - from_);
   return padded;
 }
 
-double Scale::Share(double value) const {
+double AxisScale::Share(double value) const {
   return ((logarithmic_ ? std::log10(value) : value) - from_) / (to_ - from_);
 }
 
-std::vector<double> Scale::Ticks() const {
+std::vector<double> AxisScale::Ticks() const {
   if (!logarithmic_) return RoundNumbers(from_, to_, 0);
   if (to_ - from_ < 0.9) return RoundNumbers(std::pow(10, from_), std::pow(10, to_), 0);
   std::vector<double> ticks;
@@ -68,9 +68,9 @@ std::vector<double> Scale::Ticks() const {
   return ticks;
 }
 
-std::string Scale::Label(double tick) {
+std::string AxisScale::Label(double tick) {
   return absl::StrReplaceAll(absl::StrFormat("%.5g", tick == 0 ? 0 : tick),
                              {{"e+0", "e"}, {"e+", "e"}, {"e-0", "e-"}});
 }
 
-}  // namespace optnoise::cli
+}  // namespace optnoise::internal

@@ -1,4 +1,4 @@
-#include "optnoise/tools/cli/page/charts.h"
+#include "optnoise/tools/report/internal/comparison_charts.h"
 
 #include <absl/strings/str_format.h>
 
@@ -7,9 +7,10 @@
 #include <functional>
 
 #include "optnoise/lib/privacy/trade_off.h"
-#include "optnoise/tools/cli/output/progress.h"
+#include "optnoise/optimizer/comparison/internal/advice.h"
+#include "optnoise/optimizer/comparison/internal/side_by_side.h"
 
-namespace optnoise::cli {
+namespace optnoise::internal {
 namespace {
 
 constexpr double kSweepFrom = 0.1;
@@ -27,9 +28,14 @@ Plot::Series SeriesOf(const std::string& mechanism) {
   return {mechanism, place - 1};
 }
 
-using Figure = std::function<double(const Comparison&, const NoisePlan&)>;
+std::string WhereCompared(const Comparison& comparison) {
+  if (comparison.equal_power) return "At equal power. ";
+  return absl::StrFormat("At epsilon %g. ", comparison.epsilon);
+}
 
-Plot AgainstEpsilon(Plot plot, const std::vector<Comparison>& sweep, const Figure& figure) {
+using PlottedFigure = std::function<double(const Comparison&, const NoisePlan&)>;
+
+Plot AgainstEpsilon(Plot plot, const std::vector<Comparison>& sweep, const PlottedFigure& figure) {
   plot.x = {"epsilon", true};
   plot.y.logarithmic = true;
   for (const Comparison& comparison : sweep) {
@@ -46,27 +52,30 @@ Plot AgainstEpsilon(Plot plot, const std::vector<Comparison>& sweep, const Figur
 
 }  // namespace
 
-std::vector<Comparison> SweepEpsilon(const NoiseChoice& noise, std::vector<Comparison> asked) {
+std::vector<Comparison> SweepEpsilon(const ComparisonRequest& asked,
+                                     const std::vector<Comparison>& in_hand,
+                                     const std::function<void(double)>& advance) {
   double from = kSweepFrom;
   double to = kSweepTo;
-  for (const Comparison& comparison : asked) {
+  for (const Comparison& comparison : in_hand) {
     from = std::min(from, comparison.epsilon);
     to = std::max(to, comparison.epsilon);
   }
-  const Request& request = noise.request;
+  const Request& request = asked.request;
   const bool composed =
       request.delta > 0 && (request.releases > 1 || request.sensitivity.count() > 1);
   const int steps = composed ? kComposedSweepSteps : kSweepSteps;
-  Progress progress("plotting", steps + 1);
+  std::vector<Comparison> sweep;
+  if (!asked.equal_power) sweep = in_hand;
   for (int i = 0; i <= steps; ++i) {
     const double epsilon = std::min(to, from * std::pow(to / from, static_cast<double>(i) / steps));
-    absl::StatusOr<Comparison> comparison = CompareAt(noise, epsilon);
-    if (comparison.ok()) asked.push_back(*std::move(comparison));
-    progress.Advance(1);
+    absl::StatusOr<Comparison> comparison = PlanSideBySide(asked, epsilon);
+    if (comparison.ok()) sweep.push_back(*std::move(comparison));
+    if (advance) advance(1.0 / (steps + 1));
   }
-  std::sort(asked.begin(), asked.end(),
+  std::sort(sweep.begin(), sweep.end(),
             [](const Comparison& a, const Comparison& b) { return a.epsilon < b.epsilon; });
-  return asked;
+  return sweep;
 }
 
 Plot ErrorChart(const std::vector<Comparison>& sweep) {
@@ -100,7 +109,7 @@ Plot DensityChart(const Comparison& comparison) {
       integer ? static_cast<int>(std::min<double>(reach, kDensitySteps)) : kDensitySteps;
 
   Plot plot = {"The noise on one value",
-               absl::StrFormat("At epsilon %g. Narrower is better", comparison.epsilon),
+               WhereCompared(comparison) + "Narrower is better",
                {"error"},
                {integer ? "probability" : "density", false, 0}};
   double lowest_peak = HUGE_VAL;
@@ -126,15 +135,14 @@ Plot DensityChart(const Comparison& comparison) {
 
 Plot TradeOffChart(const Comparison& comparison) {
   Plot plot = {"What the best attacker achieves",
-               absl::StrFormat("At epsilon %g. Higher is more private", comparison.epsilon),
+               WhereCompared(comparison) + "Higher is more private",
                {"chance of a false alarm"},
                {"chance of missing the person", false, 0}};
   for (const NoisePlan& plan : comparison.plans) {
     const absl::StatusOr<TradeOff> curve =
         TradeOff::Of(plan.guarantee.Repeated(plan.request.releases));
     if (!curve.ok()) {
-      plot.subtitle =
-          absl::StrFormat("At epsilon %g. No curve for %s", comparison.epsilon, plan.mechanism);
+      plot.subtitle = WhereCompared(comparison) + "No curve for " + plan.mechanism;
       continue;
     }
     Plot::Series series = SeriesOf(plan.mechanism);
@@ -152,4 +160,4 @@ Plot TradeOffChart(const Comparison& comparison) {
   return plot;
 }
 
-}  // namespace optnoise::cli
+}  // namespace optnoise::internal

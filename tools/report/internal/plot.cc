@@ -1,4 +1,4 @@
-#include "optnoise/tools/cli/page/plot.h"
+#include "optnoise/tools/report/internal/plot.h"
 
 #include <absl/strings/str_format.h>
 
@@ -6,10 +6,10 @@
 #include <array>
 #include <cmath>
 
-#include "optnoise/tools/cli/page/markup.h"
-#include "optnoise/tools/cli/page/scale.h"
+#include "optnoise/tools/report/internal/axis_scale.h"
+#include "optnoise/tools/report/internal/markup.h"
 
-namespace optnoise::cli {
+namespace optnoise::internal {
 namespace {
 
 constexpr double kPlotLeft = 74;
@@ -56,11 +56,11 @@ class Canvas {
     std::string grid;
     for (const double tick : x_.Ticks()) {
       grid += absl::StrFormat("M%.1f %.1fV%.1f", X(tick), kPlotTop, kPlotBottom);
-      svg += Text(X(tick), kPlotBottom + 18, "middle", Scale::Label(tick));
+      svg += Text(X(tick), kPlotBottom + 18, "middle", AxisScale::Label(tick));
     }
     for (const double tick : y_.Ticks()) {
       grid += absl::StrFormat("M%.1f %.1fH%.1f", kPlotLeft, Y(tick), right_);
-      svg += Text(kPlotLeft - 6, Y(tick) + 4, "end", Scale::Label(tick));
+      svg += Text(kPlotLeft - 6, Y(tick) + 4, "end", AxisScale::Label(tick));
     }
     return svg + Text((kPlotLeft + right_) / 2, kPlotBottom + 37, "middle", plot_.x.label) +
            "<g transform='rotate(-90)'>" +
@@ -107,7 +107,7 @@ class Canvas {
     return kLineStyles[series.style % kLineStyles.size()];
   }
 
-  Scale Fit(const Plot::Axis& axis, double Plot::Point::*coordinate) const {
+  AxisScale Fit(const Plot::Axis& axis, double Plot::Point::*coordinate) const {
     double least = HUGE_VAL;
     double most = -HUGE_VAL;
     for (const Plot::Series& series : plot_.series) {
@@ -128,8 +128,8 @@ class Canvas {
 
   const Plot& plot_;
   double right_;
-  Scale x_;
-  Scale y_;
+  AxisScale x_;
+  AxisScale y_;
 };
 
 }  // namespace
@@ -160,4 +160,4 @@ std::string PlotAsSvg(const Plot& plot, const std::string& ink, int width) {
       Canvas::Text(2, 17, "start", plot.title), Canvas::Text(2, 36, "start", plot.subtitle), body);
 }
 
-}  // namespace optnoise::cli
+}  // namespace optnoise::internal

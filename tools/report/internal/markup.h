@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <string>
 
-namespace optnoise::cli {
+namespace optnoise::internal {
 
 inline std::string EscapeMarkup(std::string text) {
   std::replace_if(text.begin(), text.end(), absl::ascii_iscntrl, ' ');
@@ -15,4 +15,4 @@ inline std::string EscapeMarkup(std::string text) {
       text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
-}  // namespace optnoise::cli
+}  // namespace optnoise::internal

@@ -1,12 +1,13 @@
-#include "optnoise/tools/cli/comparison/trials.h"
+#include "optnoise/tools/audit/trials.h"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "optnoise/tools/cli/noise/repeated_releases.h"
+#include "optnoise/lib/support/interruption.h"
+#include "optnoise/tools/audit/repeated_releases.h"
 
-namespace optnoise::cli {
+namespace optnoise {
 namespace {
 
 double SampleQuantile(std::vector<double>& sizes, double share) {
@@ -18,10 +19,9 @@ double SampleQuantile(std::vector<double>& sizes, double share) {
 
 template <Releasable T>
 absl::StatusOr<MeasuredError> RunTrialsOn(const NoisePlan& plan, int64_t trials,
-                                          Progress& progress) {
-  const std::string_view form =
-      plan.mechanism == Family::kStaircase ? Family::kPlainStaircase : plan.mechanism;
-  OPTNOISE_ASSIGN_OR_RETURN(const Mechanism<T> mechanism, MakeMechanism<T>(form, plan.request));
+                                          const std::function<void(double)>& advance) {
+  OPTNOISE_ASSIGN_OR_RETURN(const Mechanism<T> mechanism,
+                            MakeMechanism<T>(plan.form(), plan.request));
   RepeatedReleases<T> releases(mechanism, 0);
   const Loss& loss = plan.request.loss;
   const bool is_quantile = loss.kind() == Loss::Kind::kQuantile;
@@ -40,7 +40,8 @@ absl::StatusOr<MeasuredError> RunTrialsOn(const NoisePlan& plan, int64_t trials,
       if (sizes.size() < kMostQuantileTrials) sizes.push_back(size);
     }
     left -= static_cast<int64_t>(block.size());
-    progress.Advance(static_cast<double>(block.size()));
+    OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
+    if (advance) advance(static_cast<double>(block.size()));
   }
   measured.error_95 = SampleQuantile(sizes, 0.95);
   if (is_quantile) measured.expected_loss = SampleQuantile(sizes, loss.parameter());
@@ -49,9 +50,11 @@ absl::StatusOr<MeasuredError> RunTrialsOn(const NoisePlan& plan, int64_t trials,
 
 }  // namespace
 
-absl::StatusOr<MeasuredError> RunTrials(const NoisePlan& plan, int64_t trials, Progress& progress) {
-  return plan.type == ValueType::kInteger ? RunTrialsOn<int64_t>(plan, trials, progress)
-                                          : RunTrialsOn<double>(plan, trials, progress);
+absl::StatusOr<MeasuredError> MeasureError(const NoisePlan& plan, int64_t trials,
+                                           const std::function<void(double)>& advance) {
+  if (trials < 1 || trials > kMostTrials) return Invalid("trials must be from 1 to ", kMostTrials);
+  return plan.type == ValueType::kInteger ? RunTrialsOn<int64_t>(plan, trials, advance)
+                                          : RunTrialsOn<double>(plan, trials, advance);
 }
 
-}  // namespace optnoise::cli
+}  // namespace optnoise

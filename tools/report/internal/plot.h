@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace optnoise::cli {
+namespace optnoise::internal {
 
 struct Plot {
   struct Point {
@@ -34,4 +34,4 @@ struct Plot {
 // Text and axes take the colour `ink`. Without one, they take that of the text around them.
 std::string PlotAsSvg(const Plot& plot, const std::string& ink = "currentColor", int width = 420);
 
-}  // namespace optnoise::cli
+}  // namespace optnoise::internal

@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-namespace optnoise::cli {
+namespace optnoise::internal {
 
-class Scale {
+class AxisScale {
  public:
   // From `least` to `most`, widened if they are equal. A logarithmic scale needs them positive.
-  Scale(double least, double most, bool logarithmic);
+  AxisScale(double least, double most, bool logarithmic);
 
   // With room below and above, as shares of the length.
-  Scale Padded(double below, double above) const;
+  AxisScale Padded(double below, double above) const;
   double Share(double value) const;  // 0 at one end, and 1 at the other.
   std::vector<double> Ticks() const;
   static std::string Label(double tick);
@@ -23,4 +23,4 @@ class Scale {
   double to_;
 };
 
-}  // namespace optnoise::cli
+}  // namespace optnoise::internal

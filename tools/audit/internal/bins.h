@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace optnoise {
+namespace optnoise::internal {
 
 class QuantileBins {
  public:
@@ -37,4 +37,4 @@ class QuantileBins {
   std::vector<double> edges_;
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,4 +1,4 @@
-#include "optnoise/tools/audit/scores.h"
+#include "optnoise/tools/audit/internal/scores.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,9 +6,9 @@
 #include <limits>
 
 #include "optnoise/lib/support/status.h"
-#include "optnoise/tools/audit/bins.h"
+#include "optnoise/tools/audit/internal/bins.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 // The log of the ratio of b's histogram to a's, added up over `parts` histograms. That is the best
@@ -145,4 +145,4 @@ std::vector<Score> LearnScores(const NeighbourSamples& samples) {
   return scores;
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

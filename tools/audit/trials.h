@@ -4,11 +4,11 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <functional>
 
 #include "optnoise/optimizer/plan.h"
-#include "optnoise/tools/cli/output/progress.h"
 
-namespace optnoise::cli {
+namespace optnoise {
 
 inline constexpr int64_t kMostTrials = 10'000'000'000;
 inline constexpr size_t kMostQuantileTrials = 10'000'000;  // Quantiles use the first so many.
@@ -20,7 +20,8 @@ struct MeasuredError {
   double error_95;
 };
 
-// A trial is one noisy value.
-absl::StatusOr<MeasuredError> RunTrials(const NoisePlan& plan, int64_t trials, Progress& progress);
+// A trial is one noisy value. `advance` is told how many more are done.
+absl::StatusOr<MeasuredError> MeasureError(const NoisePlan& plan, int64_t trials,
+                                           const std::function<void(double)>& advance = {});
 
-}  // namespace optnoise::cli
+}  // namespace optnoise

@@ -10,7 +10,7 @@
 
 #include "optnoise/tools/audit/audit.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 inline constexpr std::array<std::string_view, 3> kEventKinds = {"threshold", "likelihood-ratio",
                                                                 "low-bits"};
@@ -30,4 +30,4 @@ std::vector<Score> LearnScores(const NeighbourSamples& samples);
 std::vector<double> PooledScores(const std::function<double(const double*)>& score,
                                  const NeighbourSamples& samples);
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,0 +1,5 @@
+add_library(optnoise_report STATIC)
+add_library(optnoise::report ALIAS optnoise_report)
+set_target_properties(optnoise_report PROPERTIES EXPORT_NAME report)
+optnoise_sources(optnoise_report . internal)
+target_link_libraries(optnoise_report PUBLIC optnoise PRIVATE ${OPTNOISE_PRIVATE_LIBRARIES})
