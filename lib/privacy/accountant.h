@@ -51,7 +51,8 @@ class Accountant {
   static constexpr double kDefaultTolerance = 5e-4;
 
   // Each question is refined until its bounds are within `tolerance` of each other, relatively, or
-  // a few seconds' work is spent. Events for different neighbours are an error.
+  // a few seconds' work is spent, or an Interruption asks. Events for different neighbours are an
+  // error.
   static absl::StatusOr<Accountant> Create(const std::vector<Guarantee>& events,
                                            double tolerance = kDefaultTolerance);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise {
@@ -71,6 +72,7 @@ absl::StatusOr<double> Calibrate(const std::function<Guarantee(double strength)>
   for (int round = 0; round < 60; ++round) {
     const absl::StatusOr<Trial> tried =
         Try(all_releases(strength), strength, target, current_tolerance);
+    OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
     if (!tried.ok() && round == 0) return tried.status();
     const Trial trial = tried.value_or(Trial{strength, kInfinity, false, 1e-6});
     const bool fine = current_tolerance == tolerance;

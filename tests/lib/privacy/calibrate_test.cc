@@ -1,6 +1,7 @@
 #include "optnoise/lib/privacy/calibrate.h"
 
 #include "optnoise/lib/privacy/gaussian.h"
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {
@@ -37,6 +38,15 @@ TEST(Calibrate, NeverFallsBelowTheSafeStrength) {
   const auto releases = [](double each) { return Guarantee::Dp(each).Repeated(4); };
   EXPECT_EQ(Must(Calibrate(releases, PrivacyTarget::Dp(1, 0), 0.25)), 0.25);
   EXPECT_GE(Must(Calibrate(releases, PrivacyTarget::Dp(1, 1e-300), 0.25)), 0.25);
+}
+
+TEST(Calibrate, StopsWhenInterrupted) {
+  const Interruption stop([] { return true; });
+  const auto releases = [](double epsilon) { return Guarantee::Laplace(epsilon).Repeated(100); };
+  EXPECT_TRUE(absl::IsCancelled(Calibrate(releases, PrivacyTarget::Dp(1, 1e-6)).status()));
+  // A question that is cut short still encloses the truth.
+  const Bounds epsilon = Must(Must(Accountant::Create({releases(0.1)}, 1e-9)).Epsilon(1e-6));
+  EXPECT_TRUE(epsilon.lower < 4.6928 && epsilon.upper > 4.6926);
 }
 
 }  // namespace

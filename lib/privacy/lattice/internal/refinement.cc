@@ -9,6 +9,7 @@
 #include "optnoise/lib/privacy/internal/cumulant.h"
 #include "optnoise/lib/privacy/internal/effort.h"
 #include "optnoise/lib/privacy/lattice/internal/planner.h"
+#include "optnoise/lib/support/interruption.h"
 
 namespace optnoise::internal::accounting {
 
@@ -49,7 +50,7 @@ void Refinement::Refine() {
   points_ = AffordablePoints(work_left_, std::max(quick, effort::kLeastFirstPoints));
   for (bool again = true; again && points_ >= effort::kLeastPoints;) {
     const double upper = ComposeOnLattice();
-    if (Settled()) return;
+    if (Settled() || !CheckInterruption().ok()) return;
     again = CutLessTail() || ExtendPrecision() || AddPoints(upper);
   }
   FallBackOnChernoff();
