@@ -28,6 +28,6 @@ endforeach()
 set(OPTNOISE_DEPENDENCIES_FOUND TRUE)
 set(OPTNOISE_PUBLIC_LIBRARIES absl::status absl::statusor absl::span absl::strings
     absl::str_format absl::flat_hash_map absl::flat_hash_set Boost::headers)
-set(OPTNOISE_PRIVATE_LIBRARIES hwy::hwy optnoise::nlopt OpenSSL::Crypto optnoise::sqlite3
+set(OPTNOISE_PRIVATE_LIBRARIES absl::time hwy::hwy optnoise::nlopt OpenSSL::Crypto optnoise::sqlite3
     optnoise::mpfi optnoise::mpfr optnoise::gmp optnoise::utf8proc Threads::Threads
     ${CMAKE_DL_LIBS})

@@ -46,7 +46,8 @@ struct TextKeys {
 struct DictionaryKeys {
   absl::Span<const std::string_view> entries;
   absl::Span<const uint32_t> codes;
-  bool same_entries = false;  // As in the last batch, so what was looked up for them still holds.
+  // They begin with those of the last batch, so what was looked up for those still holds.
+  bool same_entries = false;
 };
 
 // The keys that these numbers have in decimal.
@@ -67,6 +68,8 @@ struct Batch {
   std::vector<BatchColumn> columns;  // One for each request, in their order.
   // What Place calls each row, such as its line.
   absl::Span<const int64_t> row_numbers;
+  // Under BadCells::kSkip a source may mark a row here, in place of leaving it out. Empty if none.
+  absl::Span<const uint8_t> is_bad = {};
 };
 
 class TableSource {

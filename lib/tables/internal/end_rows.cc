@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "optnoise/lib/tables/internal/key_cache.h"
+#include "optnoise/lib/tables/column_source.h"
 #include "optnoise/lib/tables/internal/total_labels.h"
 
 namespace optnoise::internal {

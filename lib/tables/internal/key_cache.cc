@@ -1,5 +1,7 @@
 #include "optnoise/lib/tables/internal/key_cache.h"
 
+#include <algorithm>
+#include <functional>
 #include <variant>
 
 #include "optnoise/lib/support/internal/text.h"
@@ -39,14 +41,22 @@ std::string BadCellCause(uint32_t meaning) {
   }
 }
 
-std::string KeyText(const BatchColumn& column, size_t row) {
-  if (const auto* keys = std::get_if<TextKeys>(&column)) return std::string(keys->texts[row]);
-  if (const auto* keys = std::get_if<DictionaryKeys>(&column)) {
-    return std::string(keys->entries[keys->codes[row]]);
+std::vector<int64_t> PresentValues(const IntegerKeys& keys) {
+  std::vector<int64_t> present(keys.values.size());
+  size_t count = 0;
+  for (size_t row = 0; row < keys.values.size(); ++row) {
+    present[count] = keys.values[row];
+    count += keys.is_null[row] == 0 ? 1 : 0;
   }
-  const auto* keys = std::get_if<IntegerKeys>(&column);
-  if (keys == nullptr || (!keys->is_null.empty() && keys->is_null[row] != 0)) return "";
-  return Concat(keys->values[row]);
+  present.resize(count);
+  return present;
+}
+
+void PutNullsBack(const IntegerKeys& keys, uint32_t of_null, uint32_t* meanings) {
+  size_t left = std::count(keys.is_null.begin(), keys.is_null.end(), 0);
+  for (size_t row = keys.values.size(); row-- > 0;) {
+    meanings[row] = keys.is_null[row] != 0 ? of_null : meanings[--left];
+  }
 }
 
 void KeyCache::Look(const BatchColumn& column, Resolver resolve, uint32_t* meanings) {
@@ -85,18 +95,11 @@ void KeyCache::LookTexts(absl::Span<const std::string_view> texts, Resolver reso
 
 void KeyCache::LookIntegers(const IntegerKeys& keys, Resolver resolve, uint32_t* meanings) {
   if (!keys.is_null.empty()) {
-    // What lies under a null is no key, and must leave no trace.
-    std::vector<int64_t> present;
-    for (size_t row = 0; row < keys.values.size(); ++row) {
-      if (keys.is_null[row] == 0) present.push_back(keys.values[row]);
-    }
-    LookIntegers({present, {}}, resolve, meanings);
-    if (present.size() == keys.values.size()) return;
+    LookIntegers({PresentValues(keys), {}}, resolve, meanings);
+    if (std::all_of(keys.is_null.begin(), keys.is_null.end(), std::logical_not())) return;
     uint32_t blank = 0;
     LookTexts({std::string_view()}, resolve, &blank);
-    for (size_t row = keys.values.size(), left = present.size(); row-- > 0;) {
-      meanings[row] = keys.is_null[row] != 0 ? blank : meanings[--left];
-    }
+    PutNullsBack(keys, blank, meanings);
     return;
   }
   auto next = static_cast<uint32_t>(known_.size());
@@ -113,9 +116,8 @@ void KeyCache::LookIntegers(const IntegerKeys& keys, Resolver resolve, uint32_t*
 }
 
 void KeyCache::LookEntries(const DictionaryKeys& keys, Resolver resolve, uint32_t* meanings) {
-  if (!keys.same_entries || by_entry_.size() != keys.entries.size()) {
-    by_entry_.assign(keys.entries.size(), kEntryNotLooked);
-  }
+  if (!keys.same_entries) by_entry_.clear();
+  by_entry_.resize(keys.entries.size(), kEntryNotLooked);
   std::vector<uint32_t> codes;
   std::vector<std::string_view> texts;
   for (size_t row = 0; row < keys.codes.size(); ++row) {

@@ -30,8 +30,10 @@ inline bool IsBadCell(uint32_t meaning) { return meaning >= kLeastMark && meanin
 // Why such a cell is refused. It does not quote the cell.
 std::string BadCellCause(uint32_t meaning);
 
-// The text of one cell of a column of keys.
-std::string KeyText(const BatchColumn& column, size_t row);
+// What lies under a null is no key, and must leave no trace. So the others are looked up alone, and
+// their meanings are then spread out to their rows.
+std::vector<int64_t> PresentValues(const IntegerKeys& keys);
+void PutNullsBack(const IntegerKeys& keys, uint32_t of_null, uint32_t* meanings);
 
 class KeyCache {
  public:

@@ -45,6 +45,11 @@ void PersonNumbers::Look(const BatchColumn& column, uint32_t* meanings) {
       NumberIntegers(integers->values, meanings);
       return;
     }
+    if (integers != nullptr) {
+      NumberIntegers(PresentValues(*integers), meanings);
+      PutNullsBack(*integers, kLeftOut, meanings);
+      return;
+    }
     const auto* texts = std::get_if<TextKeys>(&column);
     if (texts != nullptr && LookPlainIntegers(texts->texts, meanings)) return;
   }

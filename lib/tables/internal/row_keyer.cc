@@ -33,7 +33,8 @@ size_t RowsOf(const BatchColumn& column) {
 // Users may write sources of their own.
 absl::Status CheckBatch(const Batch& batch, const std::vector<ColumnRequest>& requests) {
   bool fits = batch.columns.size() == requests.size() && batch.row_numbers.size() == batch.rows &&
-              batch.rows <= kMostKeys;
+              batch.rows <= kMostKeys &&
+              (batch.is_bad.empty() || batch.is_bad.size() == batch.rows);
   for (size_t i = 0; fits && i < requests.size(); ++i) {
     const bool has_numbers = std::holds_alternative<Numbers>(batch.columns[i]);
     fits = RowsOf(batch.columns[i]) == batch.rows &&
@@ -269,7 +270,9 @@ class RowKeyer::Loop {
     for (size_t column = first_value_; column < batch.columns.size(); ++column) {
       keyed_.values.push_back(std::get<Numbers>(batch.columns[column]).values);
     }
-    if (std::any_of(meanings_.begin(), meanings_.end(), HasMark)) DropMarkedRows();
+    if (!batch.is_bad.empty() || std::any_of(meanings_.begin(), meanings_.end(), HasMark)) {
+      DropMarkedRows(batch.is_bad);
+    }
     cells_.resize(keyed_.rows);
     if (has_public_cells()) {
       PointAtCodes();
@@ -306,8 +309,12 @@ class RowKeyer::Loop {
 
   // A row that is left out for several reasons counts under the first: a bad cell, no person, a
   // filter, and last a list.
-  void DropMarkedRows() {
+  void DropMarkedRows(absl::Span<const uint8_t> is_bad) {
     dropped_.assign(keyed_.rows, 0);
+    for (size_t row = 0; row < is_bad.size(); ++row) {
+      dropped_[row] = is_bad[row] != 0 ? 1 : 0;
+      report_.bad += dropped_[row];
+    }
     const auto drop = [&](size_t begin, size_t end, int64_t& count, auto is_reason) {
       for (size_t column = begin; column < end; ++column) {
         if (!HasMark(meanings_[column])) continue;
