@@ -50,7 +50,7 @@ def build_against_prefix(run, prefix):
             foreach(source ${sources})
               cmake_path(GET source STEM name)
               add_executable(${name} ${source})
-              target_link_libraries(${name} PRIVATE optnoise::optnoise)
+              target_link_libraries(${name} PRIVATE optnoise::report optnoise::audit)
             endforeach()
         """)
         options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_FLAGS={flags}"]

@@ -71,9 +71,10 @@ std::string WhatAnAttackerGains(const Comparison& comparison) {
   if (comparison.equal_power) {
     return absl::StrFormat(
         " At %g%% false alarms, an attacker then detects a person %s of the time. At other rates "
-        "the powers differ.",
+        "the powers differ%s.",
         100 * comparison.false_alarm.value_or(0),
-        ShareInWords(comparison.attacker_powers[comparison.best]));
+        ShareInWords(comparison.attacker_powers[comparison.best]),
+        best.epsilon > comparison.epsilon ? ", and a budget is charged the greater epsilon" : "");
   }
   if (comparison.Gain(best) <= kTiedGain) return "";
   const absl::StatusOr<PowerGap> gap = WidestPowerGap(best, *laplace, comparison.false_alarm);

@@ -88,5 +88,20 @@ TEST(Channel, CapacityMatchesClosedForms) {
   EXPECT_NEAR(ChannelCapacity(faint).attained, 1 - BitEntropy(0.499), 1e-10);
 }
 
+TEST(Channel, CapacityIsReachedWhereRowsAreNearlyAlike) {
+  for (const double ratio : {0.5, 0.9, 0.999}) {
+    std::vector<std::vector<double>> rows(50, std::vector<double>(50));
+    for (int x = 0; x < 50; ++x) {
+      for (int z = 0; z < 50; ++z) {  // Geometric noise, clamped to the range.
+        rows[x][z] = std::pow(ratio, std::abs(x - z)) * (z % 49 == 0 ? 1 : 1 - ratio) / (1 + ratio);
+      }
+    }
+    const Channel channel = Must(Channel::Make(rows));
+    const Capacity capacity = ChannelCapacity(channel);
+    EXPECT_NEAR(Must(MutualInformation(Must(Distribution::Make(capacity.prior)), channel)),
+                capacity.bits, 1.1e-10);
+  }
+}
+
 }  // namespace
 }  // namespace optnoise

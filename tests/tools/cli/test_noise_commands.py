@@ -50,10 +50,32 @@ def test_optimize_reports_laplace_in_both_forms(optnoise):
     arguments = ["optimize", "--epsilon", "1/2", "--mechanism", "Laplace"]
     expected = {"scale": 2, "variance": 8, "mean_absolute_error": 2, "error_95": 2 * math.log(20)}
     plan = optnoise.json(*arguments)
-    lines = dict(line.split() for line in optnoise(*arguments).stdout.splitlines())
+    lines = dict(line.split(maxsplit=1) for line in optnoise(*arguments).stdout.splitlines())
     for key, value in expected.items():
         assert plan[key] == pytest.approx(value, rel=1e-5)
         assert float(lines[key]) == pytest.approx(plan[key], rel=1e-9)
+
+
+def test_optimize_says_whether_its_choice_is_proven_optimal(optnoise):
+    assert optnoise.json("optimize", "--epsilon", 4)["proven_optimal"]
+    assert "Not proven" in optnoise("optimize", "--epsilon", 4, "--releases", 2).stdout
+
+
+def test_compare_at_equal_power(optnoise):
+    options = ["compare", "--epsilon", 4, "--false-alarm", 0.02]
+    powers = {row["mechanism"]: row["attacker_power"] for row in optnoise.json(*options)["rows"]}
+    assert powers["laplace"] == pytest.approx(1 - math.exp(-4) / 0.08, abs=1e-3)
+    assert powers["staircase"] > 0.95
+    for row in optnoise.json(*options, "--equal-power")["rows"]:
+        assert row["attacker_power"] == pytest.approx(powers["laplace"], abs=1e-3)
+
+
+def test_the_manual_lists_every_command(optnoise):
+    listed = optnoise("--help").stdout.split("Commands:")[1].split("\n\n")[0]
+    commands = re.findall(r"^  (\w+) ", listed, re.MULTILINE)
+    table = (EXAMPLE.parents[2] / "docs/cli.md").read_text().split("## Conventions")[0]
+    assert "optimize" in commands
+    assert [name for name in commands if f"`{name}`" not in table] == []
 
 
 def test_parsing_rounds_toward_more_noise(optnoise):

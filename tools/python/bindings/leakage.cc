@@ -43,7 +43,7 @@ std::vector<Labels> ReadLabelledRows(nb::handle batches, size_t width,
                              Labels(match_case ? Labels::Case::kMatch : Labels::Case::kIgnore));
   ColumnPlace place = {weight ? std::string_view(*weight) : "weight"};
   std::vector<int32_t> row(width);
-  for (const nb::handle batch : batches) {
+  ForEachItem(batches, [&](nb::handle batch) {
     std::vector<std::vector<std::string>> columns;
     for (size_t i = 0; i < width; ++i) columns.push_back(ReadTexts(batch[i]));
     const size_t rows = columns.at(0).size();
@@ -57,7 +57,7 @@ std::vector<Labels> ReadLabelledRows(nb::handle batches, size_t width,
       }
     }
     place.first_row += rows;
-  }
+  });
   return labels;
 }
 
@@ -146,8 +146,10 @@ void BindLeakage(nb::module_& module) {
       "error"_a, "values"_a, "prior"_a.none());
   module.def(
       "channel_capacity",
-      [](const Matrix& rows) { return ChannelCapacity(Take(Channel::Make(rows))).bits; },
-      "channel"_a, ReleasesGil(), "The most bits that the channel leaks under any prior.");
+      [](const Matrix& rows) {
+        return WithoutGil([&] { return ChannelCapacity(Take(Channel::Make(rows))).bits; });
+      },
+      "channel"_a, "The most bits that the channel leaks under any prior.");
   module.def(
       "channel_epsilon",
       [](const Matrix& rows) { return ChannelEpsilon(Take(Channel::Make(rows))); }, "channel"_a,

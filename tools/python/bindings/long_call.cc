@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <thread>
 #include <utility>
 
@@ -36,6 +37,12 @@ void WaitForLongCalls() {
 }  // namespace
 
 void StopLongCallsAtExit() {
+  // The last resort, for Python code that ran outside CallingPython: the unwinding of a thread
+  // reaches nanobind as an exception that is not one of C++.
+  nanobind::register_exception_translator([](const std::exception_ptr& raised, void* /*unused*/) {
+    if (!raised) SleepUntilExit();
+    std::rethrow_exception(raised);
+  });
   Py_AtExit(WaitForLongCalls);
   pthread_atfork(nullptr, nullptr, [] { computing_threads = this_thread_computes ? 1 : 0; });
 }

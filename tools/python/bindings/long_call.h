@@ -17,7 +17,8 @@
 
 namespace optnoise::python {
 
-// Makes the process wait, before it frees OpenSSL and other globals, for long calls to stop.
+// Makes the process wait, before it frees OpenSSL and other globals, for long calls to stop. Call
+// it after the module's exceptions are registered.
 void StopLongCallsAtExit();
 [[noreturn]] void SleepUntilExit();
 
@@ -33,6 +34,16 @@ auto CallingPython(const Work& work) {
   } catch (...) {
     throw;
   }
+}
+
+// The iterator may be a generator, which runs Python code.
+template <class Visit>
+void ForEachItem(nanobind::handle items, const Visit& visit) {
+  const nanobind::iterator iterator = CallingPython([&] { return nanobind::iter(items); });
+  while (PyObject* const item = CallingPython([&] { return PyIter_Next(iterator.ptr()); })) {
+    visit(nanobind::steal(item));
+  }
+  if (PyErr_Occurred() != nullptr) throw nanobind::python_error();
 }
 
 // For a short while: Ctrl-C has to wait for it.

@@ -17,10 +17,10 @@ void Raise(const absl::Status& status) {
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's signature.
   using namespace optnoise::python;
   nb::set_leak_warnings(false);  // Daemon threads and notebooks hold objects past the exit.
-  StopLongCallsAtExit();
   module.attr("__version__") = OPTNOISE_VERSION;
   const nb::exception<BudgetExceeded> refusal(module, "BudgetExceededError", PyExc_ValueError);
   refusal.attr("__doc__") = "The ledger has too little left. Nothing was charged or released.";
+  StopLongCallsAtExit();
   BindAccounting(module);
   BindNoise(module);
   BindChoice(module);
