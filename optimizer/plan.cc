@@ -6,20 +6,18 @@
 #include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/optimizer/internal/expected_loss.h"
-#include "optnoise/optimizer/internal/families.h"
+#include "optnoise/optimizer/internal/forms.h"
 
 namespace optnoise {
 namespace {
 
-using internal::Choice;
 using internal::DefaultFloatingPoint;
-using internal::ExpectedLoss;
-using internal::Form;
+using internal::FittedNoise;
 using internal::Grid;
 using internal::kForms;
 using internal::Noise;
-using internal::Problem;
+using internal::NoiseForm;
+using internal::NoiseProblem;
 
 absl::Status CheckResolvable(const Noise& noise, const std::vector<double>& scales) {
   const double typical = noise.TypicalSize();
@@ -33,12 +31,24 @@ absl::Status CheckResolvable(const Noise& noise, const std::vector<double>& scal
   return absl::OkStatus();
 }
 
-absl::StatusOr<NoisePlan> PlanForm(const Form& form, const Problem& problem, const Request& request,
-                                   ValueType type) {
+// Half of the range is left for the values, so that outputs next to never saturate.
+absl::Status CheckFitsIntegers(const Noise& noise, const std::vector<double>& scales) {
+  const double widest = scales.empty() ? 1 : *std::max_element(scales.begin(), scales.end());
+  if (const double reach = 0x1p62 / widest;
+      noise.Moment(2) < 1e-6 * reach * reach || noise.Tail(reach) <= 1e-6) {
+    return absl::OkStatus();
+  }
+  return Invalid("epsilon and sensitivity together give noise that can pass 2^62, and so overflow ",
+                 "64-bit integers: use real values, or a larger unit");
+}
+
+absl::StatusOr<NoisePlan> PlanForm(const NoiseForm& form, const NoiseProblem& problem,
+                                   const Request& request, ValueType type) {
   OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
-  OPTNOISE_ASSIGN_OR_RETURN(Choice choice, form.choose(problem));
-  OPTNOISE_RETURN_IF_ERROR(CheckResolvable(*choice.noise, request.scales));
-  const double loss = ExpectedLoss(*choice.noise, problem.loss, problem.whole);
+  OPTNOISE_ASSIGN_OR_RETURN(FittedNoise fitted, form.fit(problem));
+  OPTNOISE_RETURN_IF_ERROR(CheckResolvable(*fitted.noise, request.scales));
+  if (problem.rounded) OPTNOISE_RETURN_IF_ERROR(CheckFitsIntegers(*fitted.noise, request.scales));
+  const double loss = problem.ExpectedLoss(*fitted.noise);
   if (!std::isfinite(loss)) {
     return Invalid("the mean of the loss diverges, overflows or is not a number under ", form.name,
                    " noise");
@@ -46,14 +56,14 @@ absl::StatusOr<NoisePlan> PlanForm(const Form& form, const Problem& problem, con
   NoisePlan plan = {std::string(form.name),
                     request,
                     type,
-                    std::move(choice.noise),
-                    choice.mu_used > 0 ? internal::kInfinity : problem.epsilon,
-                    choice.delta_used,
-                    std::move(choice.guarantee),
+                    std::move(fitted.noise),
+                    fitted.mu_used > 0 ? internal::kInfinity : problem.epsilon,
+                    fitted.delta_used,
+                    std::move(fitted.guarantee),
                     loss,
-                    std::move(choice.parameters),
-                    choice.gamma,
-                    choice.mu_used};
+                    std::move(fitted.parameters),
+                    fitted.gamma,
+                    fitted.mu_used};
   plan.request.dimension = problem.dimension;
   return plan;
 }
@@ -68,18 +78,11 @@ bool Beats(const NoisePlan& challenger, const NoisePlan& holder) {
   return challenger.error().Variance() < holder.error().Variance() * (1 - kTie);
 }
 
-// Whether joint noise leads by more than shaping has been seen to gain.
-bool FarAhead(const NoisePlan& leader, const NoisePlan& independent) {
-  constexpr double kShare = 0.6;
-  return leader.expected_loss < kShare * independent.expected_loss &&
-         leader.error().Variance() < kShare * independent.error().Variance();
-}
-
 }  // namespace
 
 std::vector<std::string_view> FamilyNames() {
   std::vector<std::string_view> names = {Family::kBest};
-  for (const Form& form : kForms) names.push_back(form.name);
+  for (const NoiseForm* form : kForms) names.push_back(form->name);
   names.push_back(Family::kPlainStaircase);
   return names;
 }
@@ -99,14 +102,18 @@ ErrorDistribution NoisePlan::error(size_t index) const {
 absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& request,
                                     ValueType type) {
   const DefaultFloatingPoint environment;
-  OPTNOISE_ASSIGN_OR_RETURN(const Problem problem, Problem::From(request, type));
+  OPTNOISE_ASSIGN_OR_RETURN(const NoiseProblem problem, NoiseProblem::From(request, type));
   std::optional<absl::StatusOr<NoisePlan>> best;
   std::optional<NoisePlan> best_independent;
-  for (const Form& form : kForms) {
+  for (const NoiseForm* each : kForms) {
+    const NoiseForm& form = *each;
     const std::string_view alone =
         form.name == Family::kStaircase ? Family::kPlainStaircase : form.name;
     if (family != Family::kBest && family != form.family && family != alone) continue;
-    if (form.slow && best_independent && FarAhead(**best, *best_independent)) continue;
+    if (form.far_behind != nullptr && best && best->ok() &&
+        form.far_behind(problem, {**best, best_independent ? &*best_independent : nullptr})) {
+      continue;
+    }
     absl::StatusOr<NoisePlan> plan = PlanForm(form, problem, request, type);
     if (plan.ok() && plan->noise->independent() &&
         (!best_independent || Beats(*plan, *best_independent))) {
@@ -124,11 +131,11 @@ absl::StatusOr<NoisePlan> PlanNoise(std::string_view family, const Request& requ
 
 absl::StatusOr<std::vector<Candidate>> CompareNoise(const Request& request, ValueType type) {
   const DefaultFloatingPoint environment;
-  OPTNOISE_ASSIGN_OR_RETURN(const Problem problem, Problem::From(request, type));
+  OPTNOISE_ASSIGN_OR_RETURN(const NoiseProblem problem, NoiseProblem::From(request, type));
   std::vector<Candidate> candidates;
   candidates.reserve(kForms.size());
-  for (const Form& form : kForms) {
-    candidates.push_back({std::string(form.name), PlanForm(form, problem, request, type)});
+  for (const NoiseForm* form : kForms) {
+    candidates.push_back({std::string(form->name), PlanForm(*form, problem, request, type)});
   }
   OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   Candidate* best = nullptr;

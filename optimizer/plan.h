@@ -18,8 +18,8 @@
 
 namespace optnoise {
 
-// The names that PlanNoise takes. The staircase takes its joint or truncated form where that is
-// better; its forms can also be asked for by name.
+// The names that PlanNoise takes. The staircase and the Gaussian take a joint or truncated form
+// where that is better. Each form can also be asked for by name.
 struct Family {
   static constexpr std::string_view kBest = "best";
   static constexpr std::string_view kLaplace = "laplace";

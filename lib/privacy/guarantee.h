@@ -50,6 +50,8 @@ class Guarantee {
   // slopes[i] from i * width to (i + 1) * width, and at the last rate from there on.
   // The width is a float so that every knot is an exact double.
   static Guarantee Shaped(float width, std::vector<double> slopes);
+  // Noise on `dimension` values with density exp(-epsilon |x| / sensitivity), both in the L2 norm.
+  static Guarantee L2KNorm(double epsilon, int64_t dimension);
   // A symmetric trade-off curve, by the corners of its steep half: false-alarm rate, power,
   // false-alarm rate, power, ... from the rate 0. TradeOff::AsGuarantee makes these.
   static Guarantee Curve(std::vector<double> corners);

@@ -3,7 +3,7 @@
 //   Sensitivity::OneValue(1)    a histogram in which each person is in one cell
 //   Sensitivity::Values(3, 50)  three sums, each of which one person moves by at most 50
 //
-// It is a type because noise that is private for one shape can fail for another: the staircase's
+// It is a type because noise that is private for one kind can fail for another: the staircase's
 // density drops by e^epsilon at a step, so every value that moves at all can cost epsilon.
 //
 // The bound is the double as given. The double 0.3 is just under the decimal, so for exact decimal
@@ -18,7 +18,7 @@ namespace optnoise {
 
 class Sensitivity {
  public:
-  enum class Shape { kUnset, kValues, kL1, kL2 };
+  enum class Kind { kUnset, kValues, kL1, kL2 };
   static constexpr double kLeastBound = 1e-100;
   static constexpr double kMostBound = 1e100;
 
@@ -26,12 +26,12 @@ class Sensitivity {
   // One person changes one value, by at most `bound`.
   static Sensitivity OneValue(double bound) { return Values(1, bound); }
   // One person changes at most `count` values, each by at most `bound`.
-  static Sensitivity Values(int64_t count, double bound) { return {Shape::kValues, count, bound}; }
+  static Sensitivity Values(int64_t count, double bound) { return {Kind::kValues, count, bound}; }
   // One person changes any values, by at most `bound` in that norm.
-  static Sensitivity L1(double bound) { return {Shape::kL1, 0, bound}; }
-  static Sensitivity L2(double bound) { return {Shape::kL2, 0, bound}; }
+  static Sensitivity L1(double bound) { return {Kind::kL1, 0, bound}; }
+  static Sensitivity L2(double bound) { return {Kind::kL2, 0, bound}; }
 
-  Shape shape() const { return shape_; }
+  Kind kind() const { return kind_; }
   int64_t count() const { return count_; }  // 0 for a norm.
   double bound() const { return bound_; }
   absl::Status Check() const;
@@ -39,10 +39,9 @@ class Sensitivity {
   friend bool operator==(const Sensitivity&, const Sensitivity&) = default;
 
  private:
-  Sensitivity(Shape shape, int64_t count, double bound)
-      : shape_(shape), count_(count), bound_(bound) {}
+  Sensitivity(Kind kind, int64_t count, double bound) : kind_(kind), count_(count), bound_(bound) {}
 
-  Shape shape_ = Shape::kUnset;
+  Kind kind_ = Kind::kUnset;
   int64_t count_ = 0;
   double bound_ = 0;
 };

@@ -9,8 +9,7 @@
 #include "optnoise/lib/privacy/calibrate.h"
 #include "optnoise/lib/privacy/gaussian.h"
 #include "optnoise/lib/support/status.h"
-#include "optnoise/optimizer/internal/expected_loss.h"
-#include "optnoise/optimizer/internal/families.h"
+#include "optnoise/optimizer/internal/forms.h"
 #include "optnoise/optimizer/internal/minimize.h"
 
 namespace optnoise::internal {
@@ -25,12 +24,13 @@ constexpr double kLeastSearchedTotal = 0.01;
 
 // Over the pieces, for t from 0 to 1, the slope rises like tanh(bend t)^power: power 0 is Laplace
 // noise, and power 1 without a bend is Gaussian. A strength is the sensitivity over a typical size.
-class NoiseShape {
+class SlopeProfile {
  public:
   // The logarithm of the last slope times the length of all pieces, then the power and the bend.
   static constexpr std::array<SearchRange, 3> kRanges = {{{-2, 2, 3.5}, {0, 0.6, 2}, {0, 1.5, 6}}};
 
-  explicit NoiseShape(absl::Span<const double> point) : width_(std::exp(point[0]) / kShapedPieces) {
+  explicit SlopeProfile(absl::Span<const double> point)
+      : width_(std::exp(point[0]) / kShapedPieces) {
     const double bend = std::max(point[2], 1e-6);
     double slope = 0.005;  // A flatter piece would cost the sampler's filter its accuracy.
     for (int i = 0; i < kShapedPieces; ++i) {
@@ -63,11 +63,9 @@ class NoiseShape {
   double size_;
 };
 
-}  // namespace
-
-absl::StatusOr<Choice> ChooseShaped(const Problem& problem) {
+absl::StatusOr<FittedNoise> FitShaped(const NoiseProblem& problem) {
   if (problem.delta == 0) return Invalid("shaped noise needs a delta above 0");
-  if (problem.sensitivity.shape() != Sensitivity::Shape::kValues) {
+  if (problem.sensitivity.kind() != Sensitivity::Kind::kValues) {
     return Invalid("shaped noise is accounted value by value, so it needs the values per person");
   }
   const int64_t values = problem.sensitivity.count();
@@ -75,8 +73,8 @@ absl::StatusOr<Choice> ChooseShaped(const Problem& problem) {
   if (uses < 2 || uses > kMostShapedUses) {
     return Invalid("shaped noise needs from 2 to 10^9 values per person, over all releases");
   }
-  const auto calibrate = [&](const NoiseShape& shape, int64_t count, double scale, double tolerance,
-                             double guess) {
+  const auto calibrate = [&](const SlopeProfile& shape, int64_t count, double scale,
+                             double tolerance, double guess) {
     return Calibrate([&](double strength) { return shape.OneUse(strength).Repeated(count); },
                      PrivacyTarget::Dp(scale * problem.epsilon, scale * problem.delta), 0,
                      tolerance, guess);
@@ -94,23 +92,35 @@ absl::StatusOr<Choice> ChooseShaped(const Problem& problem) {
                             GaussianMuFor(scale * problem.epsilon, scale * problem.delta));
   double guess = mu / std::sqrt(static_cast<double>(searched));
   const auto loss_of = [&](absl::Span<const double> point) {
-    const NoiseShape shape(point);
+    const SlopeProfile shape(point);
     const absl::StatusOr<double> strength = calibrate(shape, searched, scale, 0.05, guess);
     if (!strength.ok()) return kInfinity;
     guess = *strength;
-    return ExpectedLoss(shape.NoiseAt(*strength * thinning, bound), problem.loss, problem.whole);
+    return problem.SearchLoss(shape.NoiseAt(*strength * thinning, bound));
   };
-  const NoiseShape shape(Minimize(loss_of, NoiseShape::kRanges, 0.04, 60));
+  const SlopeProfile shape(Minimize(loss_of, SlopeProfile::kRanges, 0.04, 60));
 
   // Round-off keeps the accountant's bounds apart for many uses or tiny totals, however long it
   // runs.
   const double tolerance = uses <= kMostSearchedUses && scale <= 100 ? 1e-4 : 0.01;
   OPTNOISE_ASSIGN_OR_RETURN(const double strength,
                             calibrate(shape, uses, 1, tolerance, guess * thinning));
-  return Choice{std::make_shared<ShapedNoise>(shape.NoiseAt(strength, bound)),
-                shape.OneUse(strength).Repeated(values),
-                problem.delta,
-                {}};
+  return FittedNoise{std::make_shared<ShapedNoise>(shape.NoiseAt(strength, bound)),
+                     shape.OneUse(strength).Repeated(values),
+                     problem.delta,
+                     {}};
 }
+
+// Whether joint noise leads by more than shaping has been seen to gain.
+bool ShapedIsFarBehind(const NoiseProblem&, const Leaders& leaders) {
+  constexpr double kShare = 0.6;
+  return leaders.independent != nullptr &&
+         leaders.overall.expected_loss < kShare * leaders.independent->expected_loss &&
+         leaders.overall.error().Variance() < kShare * leaders.independent->error().Variance();
+}
+
+}  // namespace
+
+const NoiseForm kShapedForm = {"shaped", "shaped", FitShaped, ShapedIsFarBehind};
 
 }  // namespace optnoise::internal

@@ -10,7 +10,7 @@ namespace {
 
 // Each value of each release can fall in its own strip, so delta is divided as well as epsilon.
 struct CutShare {
-  static absl::StatusOr<CutShare> Of(const Problem& problem) {
+  static absl::StatusOr<CutShare> Of(const NoiseProblem& problem) {
     if (problem.delta == 0) return Invalid("truncated noise needs a delta above 0");
     OPTNOISE_ASSIGN_OR_RETURN(const int64_t uses, problem.ValuesChanged("truncated"));
     const double delta = problem.EvenShare(problem.delta, uses);
@@ -24,27 +24,22 @@ struct CutShare {
   double delta;
 };
 
+absl::StatusOr<FittedNoise> FitTruncatedStaircase(const NoiseProblem& problem) {
+  OPTNOISE_ASSIGN_OR_RETURN(const CutShare share, CutShare::Of(problem));
+  return StaircaseFor(problem, share.epsilon, share.delta).Repeated(share.uses, problem.delta);
+}
+
+absl::StatusOr<FittedNoise> FitTruncatedLaplace(const NoiseProblem& problem) {
+  OPTNOISE_ASSIGN_OR_RETURN(const CutShare share, CutShare::Of(problem));
+  return LaplaceFor(share.epsilon, problem.sensitivity.bound(), problem.whole, share.delta)
+      .Repeated(share.uses, problem.delta);
+}
+
 }  // namespace
 
-absl::StatusOr<Choice> ChooseTruncatedStaircase(const Problem& problem) {
-  OPTNOISE_ASSIGN_OR_RETURN(const CutShare share, CutShare::Of(problem));
-  const auto whole =
-      std::make_shared<StaircaseNoise>(StaircaseFor(problem, share.epsilon, share.delta));
-  return Choice{
-      std::make_shared<TruncatedNoise>(whole, share.epsilon, share.delta),
-      Guarantee::TruncatedStaircase(share.epsilon, whole->GammaForAccounting(), share.delta)
-          .Repeated(share.uses),
-      problem.delta, ParametersOf(*whole), whole->gamma()};
-}
-
-absl::StatusOr<Choice> ChooseTruncatedLaplace(const Problem& problem) {
-  OPTNOISE_ASSIGN_OR_RETURN(const CutShare share, CutShare::Of(problem));
-  const Choice whole = LaplaceFor(share.epsilon, problem.sensitivity.bound(), problem.whole);
-  // The geometric leaks more than Laplace noise at the same epsilon, so it gets the general bound.
-  const Guarantee one_use = problem.whole ? Guarantee::Dp(share.epsilon, share.delta)
-                                          : Guarantee::TruncatedLaplace(share.epsilon, share.delta);
-  return Choice{std::make_shared<TruncatedNoise>(whole.noise, share.epsilon, share.delta),
-                one_use.Repeated(share.uses), problem.delta, whole.parameters};
-}
+const NoiseForm kTruncatedStaircaseForm = {"truncated-staircase", Family::kStaircase,
+                                           FitTruncatedStaircase};
+const NoiseForm kTruncatedLaplaceForm = {Family::kTruncatedLaplace, Family::kTruncatedLaplace,
+                                         FitTruncatedLaplace};
 
 }  // namespace optnoise::internal

@@ -1,5 +1,7 @@
 #include "optnoise/optimizer/internal/expected_loss.h"
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "optnoise/lib/noise/error_distribution.h"
@@ -18,32 +20,42 @@ class LossAsCost final : public Cost {
   const Loss& loss_;
 };
 
-double RealLoss(const Noise& noise, const Loss& loss) {
-  if (loss.kind() == Loss::Kind::kPower) return noise.Moment(loss.parameter());
-  if (loss.kind() == Loss::Kind::kExceeds)
-    return noise.Tail(ThresholdBeforeRounding(noise, loss.parameter()));
-  if (loss.kind() == Loss::Kind::kQuantile) return noise.SizeWithTail(1 - loss.parameter());
-  return noise.Mean(LossAsCost(loss), 0, kInfinity);
+double HalfACell(const Noise& noise) {
+  const double typical = noise.TypicalSize();
+  return std::isnormal(typical) ? Grid::ForReals(typical).spacing() / 2 : 0;
 }
 
 }  // namespace
 
 double ThresholdBeforeRounding(const Noise& noise, double threshold) {
-  const double typical = noise.TypicalSize();
-  if (!std::isnormal(typical)) return threshold;
-  const double lowered = std::max(0.0, threshold - Grid::ForReals(typical).spacing() / 2);
+  const double lowered = std::max(0.0, threshold - HalfACell(noise));
   return noise.Tail(lowered) > 1.0001 * noise.Tail(threshold) ? lowered : threshold;
 }
 
-double ExpectedLoss(const Noise& noise, const Loss& loss, bool whole) {
-  if (!whole) return RealLoss(noise, loss);
+double RealLoss(const Noise& noise, const Loss& loss) {
+  const double parameter = loss.parameter();
+  if (loss.kind() == Loss::Kind::kPower) return noise.Moment(parameter);
+  if (loss.kind() == Loss::Kind::kExceeds) {
+    return noise.Tail(ThresholdBeforeRounding(noise, parameter));
+  }
+  if (loss.kind() != Loss::Kind::kQuantile) return noise.Mean(LossAsCost(loss), 0, kInfinity);
+  // At a very high epsilon, the lowest step spans few cells or none.
+  const double size = noise.SizeWithTail(1 - parameter);
+  const double rounding = HalfACell(noise);
+  return rounding > 1e-3 * size ? size + rounding : size;
+}
+
+double RoundedLoss(const Noise& noise, const Loss& loss, double scale) {
   const ErrorDistribution error(std::shared_ptr<const Noise>(std::shared_ptr<void>(), &noise),
-                                true);
+                                /*integer=*/true, scale);
   if (!error.on_whole_numbers()) return RealLoss(noise, loss);
-  if (loss.kind() == Loss::Kind::kPower) return noise.RoundedMoment(loss.parameter());
-  if (loss.kind() == Loss::Kind::kExceeds) return error.Tail(loss.parameter());
-  if (loss.kind() == Loss::Kind::kQuantile) return error.ErrorBar(loss.parameter());
-  return noise.RoundedMean(LossAsCost(loss));
+  const double parameter = loss.parameter();
+  if (loss.kind() == Loss::Kind::kPower) {
+    return noise.RoundedMoment(parameter, scale) / std::pow(scale, parameter);
+  }
+  if (loss.kind() == Loss::Kind::kExceeds) return error.Tail(parameter * scale);
+  if (loss.kind() == Loss::Kind::kQuantile) return error.ErrorBar(parameter) / scale;
+  return noise.RoundedMean(LossAsCost(loss), scale);
 }
 
 }  // namespace optnoise::internal

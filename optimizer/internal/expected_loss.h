@@ -9,7 +9,9 @@ namespace optnoise::internal {
 // less. Where that changes the chance by under 1e-4 of itself, it is the threshold.
 double ThresholdBeforeRounding(const Noise& noise, double threshold);
 
-// Of one value, with the noise rounded if `whole`. Not finite if the mean diverges or overflows.
-double ExpectedLoss(const Noise& noise, const Loss& loss, bool whole);
+// Of one value. Not finite if the mean diverges or overflows.
+double RealLoss(const Noise& noise, const Loss& loss);
+// The same for `scale` times the noise, rounded to a whole number and measured in units of `scale`.
+double RoundedLoss(const Noise& noise, const Loss& loss, double scale = 1);
 
 }  // namespace optnoise::internal

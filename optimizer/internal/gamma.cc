@@ -76,6 +76,26 @@ double NearestWidth(double step, double gamma) {
   return std::clamp(std::round(gamma * step + 0.5), 1.0, step);
 }
 
+double SearchRoundedGamma(double epsilon, double real_gamma, absl::Span<const double> steps,
+                          absl::FunctionRef<double(double)> loss_at) {
+  const double searched = SearchGamma(epsilon, loss_at, 1e-6);
+  double best = real_gamma;
+  double least = loss_at(best);
+  const auto consider = [&](double gamma) {
+    if (const double loss = gamma > 0 && gamma <= 1 ? loss_at(gamma) : least; loss < least) {
+      least = loss;
+      best = gamma;
+    }
+  };
+  consider(searched);
+  for (const double step : steps) {
+    for (const double near : {real_gamma, searched}) {
+      for (const double side : {-0.5, 0.5}) consider((std::round(near * step) + side) / step);
+    }
+  }
+  return best;
+}
+
 // Widths wrap around: gamma near 0 is nearly the same noise as gamma near 1.
 double SearchWidth(double step, double gamma, absl::FunctionRef<double(double)> loss_at) {
   constexpr int kMostMoves = 16;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+#include <absl/types/span.h>
 
 #include <optional>
 
@@ -17,6 +18,11 @@ double SearchGamma(double epsilon, absl::FunctionRef<double(double)> loss_at, do
 
 // The width in [1, step] with the least loss for the discrete staircase, given the real optimum.
 double SearchWidth(double step, double gamma, absl::FunctionRef<double(double)> loss_at);
+
+// For noise that is rounded to whole numbers, of which one step spans each of `steps`: the best of
+// a search, the real optimum, and the gammas near those two that end a step on a half-integer.
+double SearchRoundedGamma(double epsilon, double real_gamma, absl::Span<const double> steps,
+                          absl::FunctionRef<double(double)> loss_at);
 
 // The width whose edge is nearest to gamma.
 double NearestWidth(double step, double gamma);

@@ -1,20 +1,14 @@
-// Epsilon-private noise for one value that moves by at most `step`.
+// Noise for one value at the given epsilon, with its tail cut if there is a delta.
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
-#include <memory>
-
-#include "optnoise/lib/noise/internal/scalar/staircase.h"
-#include "optnoise/optimizer/internal/families.h"
+#include "optnoise/optimizer/internal/forms.h"
 
 namespace optnoise::internal {
 
-// Laplace noise, or the geometric for whole numbers. The guarantee is that of one value.
-Choice LaplaceFor(double epsilon, double step, bool whole);
+// Laplace noise, or the geometric for whole numbers, for a value that moves by at most `step`.
+FittedNoise LaplaceFor(double epsilon, double step, bool whole, double delta = 0);
 
-// The problem's best staircase once it is cut for `delta`, which may be 0.
-StaircaseNoise StaircaseFor(const Problem& problem, double epsilon, double delta);
-std::vector<std::pair<std::string, double>> ParametersOf(const StaircaseNoise& staircase);
+// The staircase with the problem's least loss.
+FittedNoise StaircaseFor(const NoiseProblem& problem, double epsilon, double delta = 0);
 
 }  // namespace optnoise::internal

@@ -56,7 +56,7 @@ inline std::vector<double> RandomShift(const Sensitivity& sensitivity, size_t di
   std::vector<double> shift(dimension);
   std::uniform_real_distribution<double> unit(-1, 1);
   const bool extreme = engine() % 2 == 0;
-  const bool by_value = sensitivity.shape() == Sensitivity::Shape::kValues;
+  const bool by_value = sensitivity.kind() == Sensitivity::Kind::kValues;
   for (size_t i = 0; i < (by_value ? sensitivity.count() : dimension); ++i) {
     shift[i] = by_value && extreme ? std::copysign(1.0, unit(engine)) : unit(engine);
   }
@@ -64,7 +64,7 @@ inline std::vector<double> RandomShift(const Sensitivity& sensitivity, size_t di
   double scale = sensitivity.bound() * (1 - 1e-12);
   if (!by_value) {
     scale *= (extreme ? 1 : unit(engine)) /
-             Norm(shift, sensitivity.shape() == Sensitivity::Shape::kL1 ? 1 : 2);
+             Norm(shift, sensitivity.kind() == Sensitivity::Kind::kL1 ? 1 : 2);
   }
   for (double& x : shift) x *= scale;
   return shift;
@@ -109,14 +109,14 @@ inline testing::AssertionResult HasTheDensityOfItsGuarantee(const Subject& subje
 inline std::vector<std::vector<double>> ExtremeShifts(const NoisePlan& plan) {
   const Sensitivity& sensitivity = plan.request.sensitivity;
   const auto dimension = static_cast<size_t>(*plan.request.dimension);
-  const bool by_value = sensitivity.shape() == Sensitivity::Shape::kValues;
+  const bool by_value = sensitivity.kind() == Sensitivity::Kind::kValues;
   const size_t most =
       by_value ? std::min(static_cast<size_t>(sensitivity.count()), dimension) : dimension;
   std::vector<std::vector<double>> shifts;
   for (const size_t moved : {size_t{1}, (most + 1) / 2, most}) {
     std::vector<double> shift(dimension);
     std::fill_n(shift.begin(), moved, 1.0);
-    const double order = sensitivity.shape() == Sensitivity::Shape::kL1 ? 1 : 2;
+    const double order = sensitivity.kind() == Sensitivity::Kind::kL1 ? 1 : 2;
     const double size = sensitivity.bound() / (by_value ? 1 : Norm(shift, order));
     for (double& x : shift) x *= plan.type == ValueType::kInteger ? std::floor(size) : size;
     if (shifts.empty() || shift != shifts.back()) shifts.push_back(shift);

@@ -120,7 +120,12 @@ TEST(Mechanism, WorksInEveryCornerOfTheRange) {
             ASSERT_LE(std::abs(noisy), bar)
                 << family << ' ' << epsilon << ' ' << bound << ' ' << delta;
           }
-          if (bound >= 1) Must(Must(MakeMechanism<int64_t>(family, request)).AddNoise(1));
+          const auto whole = MakeMechanism<int64_t>(family, request);
+          if (bound == 1) Must(Must(whole).AddNoise(1));
+          // Noise for the greatest sensitivity fits only if it is next to never far from 0.
+          if (bound > 1 && epsilon < 1) {
+            EXPECT_TRUE(FailsWith(whole, "64-bit"));
+          }
         }
       }
     }

@@ -56,7 +56,7 @@ TEST(Optimizer, KeepsRoundedErrorsUnderAThreshold) {
 }
 
 TEST(Optimizer, OffersOnlyNoiseThatDoublesResolve) {
-  const Request tiny = {500, 0, Sensitivity::OneValue(1e-100), Loss::Quantile(0.95)};
+  const Request tiny = {500, 0, Sensitivity::OneValue(1e-100), Loss::Absolute(), {}, 1, 1e-200};
   EXPECT_TRUE(FailsWith(PlanNoise("staircase", tiny), "resolve"));
   EXPECT_EQ(Must(PlanNoise("best", tiny)).mechanism, "laplace");
   const Request thin = {50, 0, Sensitivity::L1(1e-43), Loss::Huber(1), 20, 1, 1.1e-280};
@@ -87,8 +87,8 @@ TEST(Optimizer, FindsTheBestWidthForIntegers) {
       const double found =
           LossOf("staircase", {epsilon, 0, Sensitivity::OneValue(37), loss}, kInteger);
       for (int width = 1; width <= 37; ++width) {
-        ASSERT_LE(found, ExpectedLoss(StaircaseNoise::Discrete(epsilon, 37, width), loss, true) *
-                             (1 + 1e-9))
+        ASSERT_LE(found,
+                  RoundedLoss(StaircaseNoise::Discrete(epsilon, 37, width), loss) * (1 + 1e-9))
             << name << " at " << epsilon;
       }
     }
@@ -133,8 +133,11 @@ TEST(Optimizer, ComposesReleasesWithinTheTotal) {
   for (const std::string_view family : FamilyNames()) {
     Request request = {
         .epsilon = 1, .delta = 1e-6, .sensitivity = Sensitivity::Values(2, 3), .releases = 50};
-    if (family == "joint-staircase" || family == "k-norm")
-      request.dimension = family == "k-norm" ? 2000 : 2;
+    request.only_adds = family.starts_with("shared") || family == "one-sided-cube";
+    if (request.only_adds || family == "joint-staircase" || family == "l2-k-norm")
+      request.dimension = 2;
+    if (family == "k-norm" || family == "cut-cube")
+      request.dimension = family == "k-norm" ? 2000 : 5;
     const NoisePlan plan = Must(PlanNoise(family, request, kInteger));
     const Bounds epsilon =
         Must(Must(Accountant::Create({plan.guarantee.Repeated(50)})).Epsilon(1e-6));
@@ -159,6 +162,91 @@ TEST(Optimizer, ReachesTheBestKnownVariances) {
     EXPECT_NEAR(LossOf("best", request) / variance, 1, 2e-4) << variance;
   }
   EXPECT_LE(LossOf("best", all_of(1, 1e-6, 100)), 1785);
+}
+
+TEST(Optimizer, UsesThatIntegersWithinAnL2BoundAreFew) {
+  const auto geometric = [](double l1) { return 0.5 / std::pow(std::sinh(0.5 / l1), 2); };
+  for (const auto& [l2, l1] :
+       {std::pair{1.0, 1.0}, {1.4, 1}, {1.414, 2}, {std::sqrt(3.0), 3}, {2, 4}, {2.5, 6}}) {
+    EXPECT_NEAR(LossOf("best", {1, 0, Sensitivity::L2(l2)}, kInteger) / geometric(l1), 1, 0.01)
+        << l2;
+    EXPECT_NEAR(LossOf("laplace", {1, 0, Sensitivity::L2(l2)}, kInteger) / geometric(l1), 1, 1e-9);
+  }
+  EXPECT_LE(LossOf("best", {1, 1e-6, Sensitivity::L2(1)}, kInteger), 1.842);
+  EXPECT_LE(LossOf("best", {1, 1e-6, Sensitivity::L2(2)}, kInteger), 31.84);
+}
+
+TEST(Optimizer, UsesTheShapeOfAPersonsChange) {
+  const auto some = [](int64_t changed, int64_t values, double delta, bool only_adds) {
+    return Request{.epsilon = 1,
+                   .delta = delta,
+                   .sensitivity = Sensitivity::Values(changed, 1),
+                   .dimension = values,
+                   .only_adds = only_adds};
+  };
+  for (const auto& [request, variance] :
+       {std::pair{Request{1, 1e-5, Sensitivity::L2(1), {}, 7}, 6.97},
+        {Request{1, 1e-5, Sensitivity::L2(1), {}, 12}, 9.06},
+        {some(50, 50, 0, true), 319.9},
+        {some(50, 50, 1e-6, true), 290.7},
+        {some(1000, 1000, 1e-6, true), 4749},
+        {some(3, 3, 0, true), 5},
+        {some(4, 10, 0, false), 25.6},
+        {some(21, 50, 0, false), 640}}) {
+    EXPECT_NEAR(LossOf("best", request) / variance, 1, 0.004) << variance;
+  }
+}
+
+TEST(Optimizer, ReleasesTheStaircaseThatItCertified) {
+  // It prefers a wide top step at first, and the most revealing one from some call on.
+  const auto plan_with = [](int64_t turn, int64_t& calls) {
+    const Loss fickle = Loss::Custom([turn, &calls](double error) {
+      return error > (++calls < turn ? 0.001 : 0.5) ? 1.0 : 0.0;
+    });
+    return Must(PlanNoise("plain-staircase", {20, 1e-3, kOne, fickle, {}, 40}));
+  };
+  int64_t all = 0;
+  plan_with(INT64_MAX, all);
+  for (const double share : {0.5, 0.8, 0.9, 0.97}) {
+    int64_t calls = 0;
+    const NoisePlan plan = plan_with(static_cast<int64_t>(share * static_cast<double>(all)), calls);
+    EXPECT_LE(Must(Must(Accountant::Create({plan.guarantee.Repeated(40)})).Epsilon(1e-3)).lower,
+              20);
+  }
+}
+
+TEST(Optimizer, StatesAndMinimisesTheLossOfIntegersWithScales) {
+  Request request = {
+      .epsilon = 8, .sensitivity = kOne, .loss = Loss::Exceeds(0.7), .scales = {1, 100}};
+  const NoisePlan plan = Must(PlanNoise("best", request, kInteger));
+  EXPECT_NEAR(plan.expected_loss, (plan.error(0).Tail(0.7) + plan.error(1).Tail(70)) / 2, 1e-12);
+  EXPECT_LT(plan.expected_loss, 7e-4);
+  for (const Loss& loss : {Loss::Squared(), Loss::Huber(1), Loss::Quantile(0.9999)}) {
+    request.loss = loss;
+    request.scales = {1, 1};
+    EXPECT_EQ(LossOf("best", request, kInteger), LossOf("best", {8, 0, kOne, loss, 2}, kInteger));
+  }
+  request = {.epsilon = 8, .sensitivity = kOne, .scales = {3, 3}};
+  EXPECT_LE(9 * LossOf("best", request, kInteger),
+            1.000001 * LossOf("best", {8, 0, Sensitivity::OneValue(3), {}, 2}, kInteger));
+}
+
+TEST(Optimizer, ShapesNoiseAtEveryScale) {
+  const auto variance = [](double bound) {
+    return LossOf("shaped", {4, 1e-6, Sensitivity::Values(8, bound)}) / bound / bound;
+  };
+  const double usual = variance(1);
+  for (const double bound : {1e-100, 1e24, 1e100})
+    EXPECT_NEAR(variance(bound) / usual, 1, 1e-3) << bound;
+}
+
+TEST(Optimizer, RefusesIntegerNoiseThatWouldSaturate) {
+  EXPECT_TRUE(
+      FailsWith(PlanNoise("best", {1, 0, Sensitivity::Values(2, 0x1p62)}, kInteger), "2^62"));
+  EXPECT_TRUE(FailsWith(
+      PlanNoise("best", {.epsilon = 1, .sensitivity = kOne, .scales = {1, 1e18}}, kInteger),
+      "2^62"));
+  EXPECT_TRUE(PlanNoise("best", {1, 0, Sensitivity::OneValue(1e17)}, kInteger).ok());
 }
 
 TEST(Optimizer, BestIsNeverWorseThanAnyForm) {

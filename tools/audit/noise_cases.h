@@ -25,6 +25,13 @@ inline std::vector<NoiseCase> NoiseCases() {
   const auto joint = [](double epsilon, Sensitivity sensitivity, int64_t dimension) {
     return Request{.epsilon = epsilon, .sensitivity = sensitivity, .dimension = dimension};
   };
+  const auto only_adds = [](double epsilon, double delta, int64_t raised, int64_t dimension) {
+    return Request{.epsilon = epsilon,
+                   .delta = delta,
+                   .sensitivity = Sensitivity::Values(raised, 2),
+                   .dimension = dimension,
+                   .only_adds = true};
+  };
   return {
       {"laplace", "laplace", {1, 0, Sensitivity::OneValue(0.3)}},
       {"geometric", "laplace", {0.7, 0, Sensitivity::OneValue(3)}, kInteger},
@@ -34,6 +41,7 @@ inline std::vector<NoiseCase> NoiseCases() {
       {"staircase", "plain-staircase", {1, 0, Sensitivity::OneValue(200'000)}},
       {"shallow_staircase", "staircase", {1e-6, 0, one}},
       {"steep_staircase", "staircase", {12, 0, one, Loss::Absolute()}},
+      {"fine_truncated_staircase", "truncated-staircase", {12, 1e-3, one, Loss::Absolute()}},
       {"discrete_staircase", "staircase", {3, 0, ten}, kInteger},
       {"truncated_laplace", "truncated-laplace", {0.5, 0.01, one}},
       {"shaped", "shaped", {.epsilon = 4, .delta = 1e-6, .sensitivity = one, .releases = 16}},
@@ -47,6 +55,12 @@ inline std::vector<NoiseCase> NoiseCases() {
       {"l1_ball", "joint-staircase", joint(10, Sensitivity::L1(1), 2)},
       {"odd_l2_ball", "joint-staircase", joint(6, Sensitivity::L2(2), 3)},
       {"shallow_l2_ball", "joint-staircase", joint(0.01, Sensitivity::L2(1), 4)},
+      {"l2_k_norm", "l2-k-norm", {1, 1e-3, Sensitivity::L2(2), {}, 6}},
+      {"cut_cube", "cut-cube", joint(1, Sensitivity::Values(4, 1), 10)},
+      {"stepped_cut_cube", "cut-cube", joint(8, Sensitivity::Values(2, 3), 4), kInteger},
+      {"one_sided_cube", "one-sided-cube", only_adds(3, 0, 3, 3)},
+      {"shared_cube", "shared-cube", only_adds(9, 0, 5, 5)},
+      {"shared_gaussian", "shared-gaussian", only_adds(2, 1e-3, 5, 7)},
   };
 }
 

@@ -26,10 +26,10 @@ std::vector<std::vector<double>> FurthestNeighbours(const NoisePlan& plan, int64
     }
     return values;
   };
-  if (sensitivity.shape() == Sensitivity::Shape::kValues) {
+  if (sensitivity.kind() == Sensitivity::Kind::kValues) {
     return {neighbour(std::min(sensitivity.count(), dimension), bound)};
   }
-  const bool l1 = sensitivity.shape() == Sensitivity::Shape::kL1;
+  const bool l1 = sensitivity.kind() == Sensitivity::Kind::kL1;
   auto moved = static_cast<double>(dimension);
   if (integers) moved = std::min(moved, std::floor(l1 ? bound : bound * bound));
   if (moved < 2) return {neighbour(1, bound)};
@@ -61,7 +61,7 @@ absl::StatusOr<AuditResult> AuditMechanism(const Mechanism<T>& mechanism, int64_
                                            BitSource& bits) {
   constexpr int64_t kUsualValues = 10'000'000;
   const Request& request = mechanism.plan().request;
-  const bool is_norm = request.sensitivity.shape() != Sensitivity::Shape::kValues;
+  const bool is_norm = request.sensitivity.kind() != Sensitivity::Kind::kValues;
   const int64_t dimension = request.dimension.value_or(is_norm ? 2 : request.sensitivity.count());
   if (dimension > NeighbourSamples::kMostWidth / request.releases) {
     return Invalid("an audit takes at most ", NeighbourSamples::kMostWidth,

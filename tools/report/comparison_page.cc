@@ -22,14 +22,13 @@ constexpr size_t kMostPlottedEpsilons = 6;
 std::string SensitivityInWords(const Request& request) {
   const Sensitivity& sensitivity = request.sensitivity;
   const std::string among = request.dimension ? Concat(" of ", *request.dimension) : "";
-  if (sensitivity.shape() == Sensitivity::Shape::kValues) {
+  if (sensitivity.kind() == Sensitivity::Kind::kValues) {
     const bool one = request.dimension.value_or(sensitivity.count()) == 1;
     return absl::StrFormat("one person changes %d%s value%s by up to %g", sensitivity.count(),
                            among, one ? "" : "s", sensitivity.bound());
   }
   return absl::StrFormat("one person changes any%s values by up to %g in L%d norm", among,
-                         sensitivity.bound(),
-                         sensitivity.shape() == Sensitivity::Shape::kL1 ? 1 : 2);
+                         sensitivity.bound(), sensitivity.kind() == Sensitivity::Kind::kL1 ? 1 : 2);
 }
 
 std::string RequestInWords(const NoisePlan& plan) {

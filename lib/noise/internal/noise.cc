@@ -12,8 +12,6 @@ namespace {
 
 // Past this many, whole numbers are so close together that the continuous mean is right to 1e-6.
 constexpr int kWholeNumbersSummed = 512;
-// For noise this wide, Sheppard's corrections are right to 1e-7.
-constexpr double kWideNoise = 24;
 
 }  // namespace
 
@@ -62,7 +60,9 @@ double Noise::MeanOnMultiples(const Cost& cost, double spacing) const {
   return sum + Mean(cost, (count - 0.5) * spacing, kInfinity);
 }
 
-double Noise::RoundedMean(const Cost& cost) const { return MeanOnMultiples(cost, 1); }
+double Noise::RoundedMean(const Cost& cost, double scale) const {
+  return MeanOnMultiples(cost, 1 / scale);
+}
 
 double Noise::RoundedMoment(double power, double scale) const {
   // Noise that is flat around integers is its rounded self plus an independent uniform, and other
@@ -71,7 +71,7 @@ double Noise::RoundedMoment(double power, double scale) const {
   const bool flat = scale == 1 && flat_around_integers();
   const double peak = Density(0) / scale;
   if ((power == 1 || power == 2) && std::isinf(HardBound()) &&
-      (flat ? Tail(0.5) > 1e-4 : peak < 0.5 / kWideNoise)) {
+      (flat ? Tail(0.5) > 1e-4 : peak < 0.5 / WideSize())) {
     if (power == 2) return Moment(2) * scale * scale + (flat ? -1.0 : 1.0) / 12;
     return Moment(1) * scale - peak / (flat ? 4 : 12);
   }

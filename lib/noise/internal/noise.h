@@ -55,9 +55,13 @@ class Noise {
   virtual double Correlation() const { return 0; }  // Of any two values of one release.
 
   Grid GridFor(bool integers) const { return Grid::For(integers, TypicalSize()); }
-  // The mean of cost(|round(noise)|), and of |round(scale * noise)|^power.
-  double RoundedMean(const Cost& cost) const;
+  // The mean of cost(|round(scale * noise)| / scale), and of |round(scale * noise)|^power.
+  double RoundedMean(const Cost& cost, double scale = 1) const;
   double RoundedMoment(double power, double scale = 1) const;
+
+ protected:
+  // From this size on, Sheppard's corrections for rounding are right to 1e-7, even across steps.
+  virtual double WideSize() const { return 24; }
 
  private:
   double MeanOnMultiples(const Cost& cost, double spacing) const;

@@ -6,17 +6,17 @@
 #define OPTNOISE_PARTS_INL_H_
 #endif
 
+#include "optnoise/lib/noise/internal/scalar/cuttable.h"
 #include "optnoise/lib/sampling/internal/simd/formula-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace optnoise::internal::HWY_NAMESPACE {
 
-// The tail probability whose size is drawn: the first uniform, or that squeezed into (tau, 1) if
-// TruncatedNoise has put tau and 1 - tau after the family's own constants.
+// The tail probability whose size is drawn: the first uniform, squeezed into (tau, 1) by any cut.
 template <class Draw>
-HWY_INLINE typename Draw::Number TailUniform(Draw& draw, size_t own_constants) {
-  if (draw.constants() == own_constants) return draw.Uniform(0);
-  return draw.Constant(own_constants) + draw.Uniform(0) * draw.Constant(own_constants + 1);
+HWY_INLINE typename Draw::Number TailUniform(Draw& draw) {
+  if (draw.Count(TailCut::kIsCut) == 0) return draw.Uniform(0);
+  return draw.Constant(TailCut::kDropped) + draw.Uniform(0) * draw.Constant(TailCut::kKept);
 }
 
 // Box-Muller: sets `count` (1 or 2) outputs to radius * (cos, sin) of a uniform angle. The angle is

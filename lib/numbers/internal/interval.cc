@@ -112,6 +112,15 @@ Interval Floor(const Interval& a) {
   return result;
 }
 
+Interval Min(const Interval& a, const Interval& b) {
+  const auto least = [](mpfi_ptr result, mpfi_srcptr x, mpfi_srcptr y) {
+    const bool x_ends_first = mpfr_less_p(&x->right, &y->right) != 0;
+    return mpfi_interv_fr(result, mpfr_less_p(&x->left, &y->left) != 0 ? &x->left : &y->left,
+                          x_ends_first ? &x->right : &y->right);
+  };
+  return Interval::Apply(least, a, b);
+}
+
 Interval Ldexp(Interval a, int exponent) {
   mpfi_mul_2si(a.value_, a.value_, exponent);
   return a;
@@ -120,8 +129,7 @@ Interval Ldexp(Interval a, int exponent) {
 Interval IfBelow(const Interval& a, const Interval& b, const Interval& yes, const Interval& no) {
   if (a.CertainlyBelow(b)) return yes;
   if (b.CertainlyBelow(a)) return no;
-  Interval undecided(Interval::Unset{}, a.precision());
-  return undecided;  // NaN, as MPFI initialises it.
+  return Interval::Unknown();
 }
 
 Interval Interval::Apply(int (*operation)(mpfi_ptr, mpfi_srcptr), const Interval& a) {

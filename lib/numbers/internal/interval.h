@@ -30,6 +30,7 @@ class Interval {
   // [digits, digits + 1] / 2^bits: a uniform real of which `bits` binary places are known.
   static Interval Prefix(const BigInt& digits, int bits, Precision precision);
   static Interval Pi(Precision precision);
+  static Interval Unknown() { return {Unset{}, kLeastPrecision}; }  // NaN, as MPFI initialises it.
 
   Interval(const Interval& other);
   Interval(Interval&& other) noexcept;
@@ -56,6 +57,7 @@ class Interval {
   friend Interval Sin(const Interval& a) { return Apply(mpfi_sin, a); }
   friend Interval Cos(const Interval& a) { return Apply(mpfi_cos, a); }
   friend Interval Floor(const Interval& a);
+  friend Interval Min(const Interval& a, const Interval& b);
   friend Interval Ldexp(Interval a, int exponent);  // a * 2^exponent
   // The smallest enclosure of both.
   friend Interval Hull(const Interval& a, const Interval& b) { return Apply(mpfi_union, a, b); }

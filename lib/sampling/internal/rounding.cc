@@ -1,6 +1,6 @@
 #include "optnoise/lib/sampling/internal/rounding.h"
 
-#include <bit>
+#include <cmath>
 
 #include "optnoise/lib/sampling/internal/simd/simd_targets.h"
 
@@ -14,12 +14,13 @@ HWY_BEFORE_NAMESPACE();
 namespace optnoise::internal::HWY_NAMESPACE {
 namespace {
 
-constexpr double PowerOfTwo(int exponent) {
-  return std::bit_cast<double>(static_cast<uint64_t>(1023 + exponent) << 52);
-}
-
 template <class D>
 using Integers = hn::RebindToSigned<D>;
+
+template <class D>
+HWY_INLINE hn::Vec<D> PowerOfTwo(D tag, hn::Vec<Integers<D>> exponent) {
+  return hn::BitCast(tag, hn::ShiftLeft<52>(hn::Add(exponent, hn::Set(Integers<D>(), 1023))));
+}
 
 // Sets `cell` to round(offset + noise), and says whether every lane is sure of it. The sum errs by
 // kRounding of itself, which keeps sure cells below 2^51. The offset and this test itself err by
@@ -39,10 +40,9 @@ HWY_INLINE bool CertainCell(D tag, hn::Vec<D> middle, hn::Vec<D> radius, hn::Vec
 // quotient that overflows, the value is on the grid already. base + cell * grid is the exact
 // output rounded once, so the double depends on the index of the output cell alone.
 template <class D>
-HWY_INLINE bool RoundReal(D tag, hn::Vec<D> middle, hn::Vec<D> radius, Grid grid,
-                          hn::Vec<D>& value) {
-  const auto spacing = hn::Set(tag, PowerOfTwo(grid.exponent));
-  const auto cells = hn::Mul(value, hn::Set(tag, PowerOfTwo(-grid.exponent)));
+HWY_INLINE bool RoundReal(D tag, hn::Vec<D> middle, hn::Vec<D> radius, hn::Vec<D> spacing,
+                          hn::Vec<D> per_spacing, hn::Vec<D>& value) {
+  const auto cells = hn::Mul(value, per_spacing);
   const auto whole = hn::Round(cells);
   const auto between = hn::Lt(hn::Abs(cells), hn::Set(tag, 0x1p52));
   const auto base = hn::IfThenElse(between, hn::Mul(whole, spacing), value);
@@ -54,29 +54,32 @@ HWY_INLINE bool RoundReal(D tag, hn::Vec<D> middle, hn::Vec<D> radius, Grid grid
   return certain;
 }
 
-template <class D>
-HWY_INLINE bool RoundInteger(D tag, hn::Vec<D> middle, hn::Vec<D> radius, Grid grid,
-                             const uint64_t* low_bits, hn::Vec<Integers<D>>& value) {
+// Unless kWide, every exponent is 0.
+template <bool kWide, class D>
+HWY_INLINE bool RoundInteger(D tag, hn::Vec<D> middle, hn::Vec<D> radius,
+                             hn::Vec<Integers<D>> exponent, const uint64_t* low_bits,
+                             hn::Vec<Integers<D>>& value) {
   const Integers<D> integers;
   auto offset = hn::Zero(tag);
-  if (grid.exponent > 0) {
-    const auto low_mask = hn::Set(integers, (int64_t{1} << grid.exponent) - 1);
+  if constexpr (kWide) {
+    const auto one = hn::Set(integers, 1);
+    const auto low_mask = hn::Sub(hn::Shl(one, exponent), one);
     const auto half = hn::Set(tag, 0.5);
-    offset = hn::MulSub(hn::Add(hn::ConvertTo(tag, hn::And(value, low_mask)), half),
-                        hn::Set(tag, PowerOfTwo(-grid.exponent)), half);
+    const auto per_spacing = PowerOfTwo(tag, hn::Neg(exponent));
+    offset =
+        hn::MulSub(hn::Add(hn::ConvertTo(tag, hn::And(value, low_mask)), half), per_spacing, half);
     const auto fresh = hn::BitCast(integers, hn::LoadU(hn::RebindToUnsigned<D>(), low_bits));
     value = hn::Or(hn::AndNot(low_mask, value), hn::And(low_mask, fresh));
     // The shift below must not overflow.
-    const auto limit = hn::Set(tag, PowerOfTwo(62 - grid.exponent));
+    const auto limit = hn::Mul(per_spacing, hn::Set(tag, 0x1p62));
     if (!hn::AllTrue(tag, hn::Lt(hn::Add(hn::Abs(middle), half), limit))) return false;
   }
   hn::Vec<D> cell;
   const bool certain = CertainCell(tag, middle, radius, offset, cell);
   const auto units_in_last_place = hn::Set(tag, 0x1.8p52);
-  const auto step =
-      hn::ShiftLeftSame(hn::Sub(hn::BitCast(integers, hn::Add(cell, units_in_last_place)),
-                                hn::BitCast(integers, units_in_last_place)),
-                        grid.exponent);
+  auto step = hn::Sub(hn::BitCast(integers, hn::Add(cell, units_in_last_place)),
+                      hn::BitCast(integers, units_in_last_place));
+  if constexpr (kWide) step = hn::Shl(step, exponent);
   const auto sum = hn::Add(value, step);
   const auto wrapped = hn::Lt(hn::And(hn::Xor(value, sum), hn::Xor(step, sum)), hn::Zero(integers));
   value = hn::IfThenElse(wrapped,
@@ -84,8 +87,9 @@ HWY_INLINE bool RoundInteger(D tag, hn::Vec<D> middle, hn::Vec<D> radius, Grid g
   return certain;
 }
 
-template <class D, class T>
-HWY_INLINE size_t RoundFrom(size_t at, D tag, Variates noise, Grid grid, const uint64_t* low_bits,
+// With kEach, the values have grids of their own.
+template <bool kEach, bool kWide, class D, class T>
+HWY_INLINE size_t RoundFrom(size_t at, D tag, Variates noise, Grids grids, const uint64_t* low_bits,
                             absl::Span<T> values) {
   const hn::Rebind<T, D> value_tag;
   for (; at + hn::Lanes(tag) <= values.size(); at += hn::Lanes(tag)) {
@@ -94,11 +98,14 @@ HWY_INLINE size_t RoundFrom(size_t at, D tag, Variates noise, Grid grid, const u
     auto value = hn::LoadU(value_tag, values.data() + at);
     // A long span arrives a block at a time, in bursts too short for the hardware to see coming.
     __builtin_prefetch(values.data() + at + values.size());
+    const auto exponent = kEach ? hn::LoadU(Integers<D>(), grids.each + at)
+                                : hn::Set(Integers<D>(), grids.coarsest.exponent);
     if constexpr (std::is_integral_v<T>) {
-      const uint64_t* fresh = grid.exponent > 0 ? low_bits + at : nullptr;
-      if (!RoundInteger(tag, middle, radius, grid, fresh, value)) break;
-    } else {
-      if (!RoundReal(tag, middle, radius, grid, value)) break;
+      const uint64_t* fresh = kWide ? low_bits + at : nullptr;
+      if (!RoundInteger<kWide>(tag, middle, radius, exponent, fresh, value)) break;
+    } else if (!RoundReal(tag, middle, radius, PowerOfTwo(tag, exponent),
+                          PowerOfTwo(tag, hn::Neg(exponent)), value)) {
+      break;
     }
     hn::StoreU(value, value_tag, values.data() + at);
     hn::StoreU(hn::Zero(tag), tag, noise.middles + at);
@@ -109,31 +116,39 @@ HWY_INLINE size_t RoundFrom(size_t at, D tag, Variates noise, Grid grid, const u
 
 using OneDouble = hn::CappedTag<double, 1>;
 
-size_t RoundReals(Variates noise, Grid grid, absl::Span<double> values) {
-  const size_t at = RoundFrom(0, Doubles(), noise, grid, nullptr, values);
-  return RoundFrom(at, OneDouble(), noise, grid, nullptr, values);
+template <bool kEach, bool kWide, class T>
+HWY_INLINE size_t RoundAll(Variates noise, Grids grids, const uint64_t* low_bits,
+                           absl::Span<T> values) {
+  const size_t at = RoundFrom<kEach, kWide>(0, Doubles(), noise, grids, low_bits, values);
+  return RoundFrom<kEach, kWide>(at, OneDouble(), noise, grids, low_bits, values);
 }
 
-size_t RoundIntegers(Variates noise, Grid grid, const uint64_t* low_bits,
+size_t RoundReals(Variates noise, Grids grids, absl::Span<double> values) {
+  return grids.each == nullptr ? RoundAll<false, false>(noise, grids, nullptr, values)
+                               : RoundAll<true, false>(noise, grids, nullptr, values);
+}
+
+size_t RoundIntegers(Variates noise, Grids grids, const uint64_t* low_bits,
                      absl::Span<int64_t> values) {
-  const size_t at = RoundFrom(0, Doubles(), noise, grid, low_bits, values);
-  return RoundFrom(at, OneDouble(), noise, grid, low_bits, values);
+  if (grids.coarsest.exponent == 0) return RoundAll<false, false>(noise, grids, nullptr, values);
+  return grids.each == nullptr ? RoundAll<false, true>(noise, grids, low_bits, values)
+                               : RoundAll<true, true>(noise, grids, low_bits, values);
 }
 
-Rounded<double> RoundOneReal(Enclosure noise, Grid grid, double value) {
+Rounded<double> RoundOneReal(Enclosure noise, double spacing, double per_spacing, double value) {
   const OneDouble tag;
   auto lane = hn::Set(tag, value);
-  const bool certain =
-      RoundReal(tag, hn::Set(tag, noise.middle), hn::Set(tag, noise.radius), grid, lane);
-  return {hn::GetLane(lane), certain};
+  const bool certain = RoundReal(tag, hn::Set(tag, noise.middle), hn::Set(tag, noise.radius),
+                                 hn::Set(tag, spacing), hn::Set(tag, per_spacing), lane);
+  return {hn::GetLane(lane), certain && std::isfinite(value)};
 }
 
-Rounded<int64_t> RoundOneInteger(Enclosure noise, Grid grid, int64_t value) {
-  if (grid.exponent != 0) return {value, false};
+Rounded<int64_t> RoundOneInteger(Enclosure noise, int64_t value) {
   const OneDouble tag;
   auto lane = hn::Set(Integers<OneDouble>(), value);
   const bool certain =
-      RoundInteger(tag, hn::Set(tag, noise.middle), hn::Set(tag, noise.radius), {}, nullptr, lane);
+      RoundInteger<false>(tag, hn::Set(tag, noise.middle), hn::Set(tag, noise.radius),
+                          hn::Zero(Integers<OneDouble>()), nullptr, lane);
   return {hn::GetLane(lane), certain};
 }
 
@@ -168,13 +183,13 @@ HWY_EXPORT(RoundOneReal);
 HWY_EXPORT(RoundOneInteger);
 HWY_EXPORT(EachIsFinite);
 
-size_t RoundWhileCertain(Variates noise, Grid grid, absl::Span<double> values) {
-  return HWY_DYNAMIC_DISPATCH(RoundReals)(noise, grid, values);
+size_t RoundWhileCertain(Variates noise, Grids grids, absl::Span<double> values) {
+  return HWY_DYNAMIC_DISPATCH(RoundReals)(noise, grids, values);
 }
 
-size_t RoundWhileCertain(Variates noise, Grid grid, const uint64_t* low_bits,
+size_t RoundWhileCertain(Variates noise, Grids grids, const uint64_t* low_bits,
                          absl::Span<int64_t> values) {
-  return HWY_DYNAMIC_DISPATCH(RoundIntegers)(noise, grid, low_bits, values);
+  return HWY_DYNAMIC_DISPATCH(RoundIntegers)(noise, grids, low_bits, values);
 }
 
 SingleRounding ChooseSingleRounding() {

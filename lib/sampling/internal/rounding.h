@@ -17,27 +17,39 @@ struct Variates {
   double* radii;
 };
 
+// The grids of consecutive values: one for all, or an exponent for each.
+struct Grids {
+  Grids(Grid grid = {}) : coarsest(grid) {}  // NOLINT(google-explicit-constructor): loses nothing.
+  Grids(Grid coarsest_of_all, const int64_t* exponents)
+      : coarsest(coarsest_of_all), each(exponents) {}
+  Grid At(size_t i) const { return each == nullptr ? coarsest : Grid{static_cast<int>(each[i])}; }
+  Grids From(size_t i) const { return {coarsest, each == nullptr ? nullptr : each + i}; }
+
+  Grid coarsest;
+  const int64_t* each = nullptr;
+};
+
 // Both functions stop before the first value whose cell is in doubt, return how many are done, and
 // wipe the variates of those. They need round-to-nearest.
 
 // value <- the double nearest to grid * round(value / grid + noise)
-size_t RoundWhileCertain(Variates noise, Grid grid, absl::Span<double> values);
+size_t RoundWhileCertain(Variates noise, Grids grids, absl::Span<double> values);
 
 // value <- saturate(grid * floor((value + 1/2) / grid + noise) + low_bits mod grid)
-// `low_bits` has one word for each value, and is not read on a grid of 1.
-size_t RoundWhileCertain(Variates noise, Grid grid, const uint64_t* low_bits,
+// `low_bits` has one word for each value, and is not read if every grid is 1.
+size_t RoundWhileCertain(Variates noise, Grids grids, const uint64_t* low_bits,
                          absl::Span<int64_t> values);
 
-// The same for one value, in registers and with the target looked up ahead. Nothing is wiped, and
-// integers on a grid above 1 are never certain.
+// The same for one value, in registers and with the target looked up ahead. Nothing is wiped. A
+// real that is not finite is never certain.
 template <class T>
 struct Rounded {
   T value;
   bool certain;
 };
 struct SingleRounding {
-  Rounded<double> (*real)(Enclosure noise, Grid grid, double value);
-  Rounded<int64_t> (*integer)(Enclosure noise, Grid grid, int64_t value);
+  Rounded<double> (*real)(Enclosure noise, double spacing, double per_spacing, double value);
+  Rounded<int64_t> (*integer)(Enclosure noise, int64_t value);  // On a grid of 1.
 };
 SingleRounding ChooseSingleRounding();
 

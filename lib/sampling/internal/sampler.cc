@@ -1,7 +1,9 @@
 #include "optnoise/lib/sampling/internal/sampler.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cmath>
 #include <optional>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
@@ -19,19 +21,59 @@ uint64_t NewIdentity() {
   return (start >> 1) + ++count;
 }
 
-// A variate's middle becomes multiplier * middle + low / grid. The radius grows by the roundings
-// here and by ExactValue's own bound.
-void Adjust(Variates noise, size_t count, Placement placement, const ExactValue* exact) {
-  const double per_spacing = 1 / placement.grid.spacing();
+constexpr size_t kMostAtOnce = 512;
+
+// The radius grows by the rounding here.
+void Multiply(Variates noise, const double* multipliers, size_t count) {
   for (size_t i = 0; i < count; ++i) {
-    const double scaled = noise.middles[i] * placement.multiplier;
-    const double low = exact == nullptr ? 0 : exact[i].low() * per_spacing;
-    const bool overflows = exact != nullptr && std::isinf(exact[i].high());
-    noise.middles[i] = scaled + low;
-    noise.radii[i] = noise.radii[i] * placement.multiplier + 0x1p-51 * std::abs(scaled) +
-                     0x1p-49 * std::abs(low) + (overflows ? kInfinity : 0);
+    const double scaled = noise.middles[i] * multipliers[i];
+    noise.middles[i] = scaled;
+    noise.radii[i] = noise.radii[i] * multipliers[i] + 0x1p-51 * std::abs(scaled);
   }
 }
+
+// `high` is an exact value's leading double, and its `low` part joins the variate. The radius grows
+// by the rounding here and by ExactValue's own bound.
+void AddLowPart(double& high, double low, double spacing, double& middle, double& radius) {
+  // A value that dwarfs its noise leaves its cell in doubt, but seldom the double that is nearest
+  // to that cell. Such a `high` is on the grid, so every sum within reach rounds to the output.
+  if (std::abs(low) > 0x1p24 * spacing && std::abs(high) > 0x1p53 * spacing) {
+    const double shift = low + middle * spacing;
+    const double reach = 0x1p-48 * (std::abs(low) + std::abs(shift)) + 2 * (radius + 1) * spacing;
+    if (const double output = high + (shift - reach); std::isfinite(output) &&
+                                                      output == high + (shift + reach) &&
+                                                      std::abs(output) > 0x1p53 * spacing) {
+      high = output;
+      middle = radius = 0;
+      return;
+    }
+  }
+  const double cells = low / spacing;
+  radius +=
+      0x1p-51 * std::abs(middle) + 0x1p-49 * std::abs(cells) + (std::isinf(high) ? kInfinity : 0);
+  middle += cells;
+}
+
+// Noise wider than 2^21 is placed on a coarser grid, and these bits spread it over the cell.
+class LowBits {
+ public:
+  ~LowBits() { Wipe(words_.data(), count_ * sizeof(uint64_t)); }
+
+  absl::Status Draw(size_t count, Grid coarsest, BitSource& bits) {
+    count_ = count;
+    // Where half a word is enough for a value, each word serves two.
+    const size_t drawn = coarsest.exponent <= 32 ? (count + 1) / 2 : count;
+    OPTNOISE_RETURN_IF_ERROR(bits.Fill({words_.data(), drawn}));
+    for (size_t i = drawn; i < count; ++i) words_[i] = words_[i - drawn] >> 32;
+    return absl::OkStatus();
+  }
+  const uint64_t* From(size_t i) const { return count_ == 0 ? nullptr : &words_[i]; }
+  uint64_t At(size_t i) const { return count_ == 0 ? 0 : words_[i]; }
+
+ private:
+  size_t count_ = 0;
+  std::array<uint64_t, kMostAtOnce> words_;
+};
 
 }  // namespace
 
@@ -39,54 +81,79 @@ Sampler::Sampler(Transform transform, std::vector<Placement> placements)
     : identity_(NewIdentity()),
       transform_(std::move(transform)),
       constants_(transform_.FilterConstants()),
-      placements_(std::move(placements)),
-      first_grid_(placements_.front().grid),
-      has_short_way_(placements_.front().multiplier == 1 && transform_.uniforms <= 2 &&
+      turns_(placements.size()),
+      coarsest_(placements.front().grid),
+      spacing_(coarsest_.spacing()),
+      per_spacing_(1 / spacing_),
+      has_short_way_(placements.front().multiplier == 1 && transform_.uniforms <= 2 &&
                      transform_.outputs <= 2),
-      round_one_(ChooseSingleRounding()) {}
+      round_one_(ChooseSingleRounding()) {
+  bool grids_differ = false;
+  bool multiplies = false;
+  for (const Placement& each : placements) {
+    grids_differ |= each.grid.exponent != coarsest_.exponent;
+    multiplies |= each.multiplier != 1;
+    coarsest_.exponent = std::max(coarsest_.exponent, each.grid.exponent);
+  }
+  for (size_t i = 0; (grids_differ || multiplies) && i < turns_ + kMostAtOnce; ++i) {
+    if (grids_differ) exponents_.push_back(placements[i % turns_].grid.exponent);
+    if (multiplies) multipliers_.push_back(placements[i % turns_].multiplier);
+  }
+}
 
-// Gives each value the next variate of the block, which has enough.
+Rounded<int64_t> Sampler::TryAddWideNoise(int64_t value, VariateBlock& block) const {
+  uint64_t low_bits = 0;
+  if (!SecureBits().Fill({&low_bits, 1}).ok()) return {value, false};
+  // Whether the cell is certain does not depend on those bits, so they may be drawn again.
+  const Grid grid = exponents_.empty() ? coarsest_ : Grid{static_cast<int>(exponents_.front())};
+  if (RoundWhileCertain(block.next(), grid, &low_bits, {&value, 1}) == 0) return {value, false};
+  block.WipeOneAndAdvance();
+  return {value, true};
+}
+
+// Gives each value the next variate of the block, which has enough. The first has placement `turn`.
 template <class T>
-absl::Status Sampler::Place(absl::Span<T> values, const ExactValue* exact, Placement placement,
+absl::Status Sampler::Place(absl::Span<T> values, const ExactValue* exact, size_t turn,
                             VariateBlock& block, BitSource& bits) const {
-  const Grid grid = placement.grid;
-  if (exact != nullptr || placement.multiplier != 1) {
-    Adjust(block.next(), values.size(), placement, exact);
+  const Grids grids = {coarsest_, exponents_.empty() ? nullptr : &exponents_[turn]};
+  if (!multipliers_.empty()) Multiply(block.next(), &multipliers_[turn], values.size());
+  LowBits low_bits;
+  if constexpr (std::is_integral_v<T>) {
+    if (coarsest_.exponent > 0)
+      OPTNOISE_RETURN_IF_ERROR(low_bits.Draw(values.size(), coarsest_, bits));
+  } else if (exact != nullptr) {
+    const Variates noise = block.next();
+    for (size_t i = 0; i < values.size(); ++i) {
+      AddLowPart(values[i], exact[i].low(),
+                 grids.each == nullptr ? spacing_ : grids.At(i).spacing(), noise.middles[i],
+                 noise.radii[i]);
+    }
   }
-  // Noise wider than 2^21 is placed on a coarser grid, and these bits spread it over the cell.
-  std::vector<uint64_t> low_bits;
-  if (std::is_integral_v<T> && grid.exponent > 0) {
-    low_bits.resize(values.size());
-    // Where half a word is enough for a value, each word serves two.
-    const size_t drawn = grid.exponent <= 32 ? (values.size() + 1) / 2 : values.size();
-    OPTNOISE_RETURN_IF_ERROR(bits.Fill({low_bits.data(), drawn}));
-    for (size_t i = drawn; i < values.size(); ++i) low_bits[i] = low_bits[i - drawn] >> 32;
-  }
-  for (size_t at = 0;; ++at) {
+  for (size_t at = 0; at < values.size(); ++at) {
     size_t certain = 0;
     if constexpr (std::is_integral_v<T>) {
-      certain = RoundWhileCertain(block.next(), grid, low_bits.empty() ? nullptr : &low_bits[at],
-                                  values.subspan(at));
+      certain =
+          RoundWhileCertain(block.next(), grids.From(at), low_bits.From(at), values.subspan(at));
     } else {
-      certain = RoundWhileCertain(block.next(), grid, values.subspan(at));
+      certain = RoundWhileCertain(block.next(), grids.From(at), values.subspan(at));
     }
     block.Advance(certain);
     at += certain;
     if (at == values.size()) break;
 
     RefinedDraw& draw = block.Refined();
+    const double multiplier = multipliers_.empty() ? 1 : multipliers_[turn + at];
     if constexpr (std::is_integral_v<T>) {
       OPTNOISE_ASSIGN_OR_RETURN(
-          values[at], draw.Integer(transform_, block.next_output(), placement.multiplier, grid,
-                                   values[at], low_bits.empty() ? 0 : low_bits[at], bits));
+          values[at], draw.Integer(transform_, block.next_output(), multiplier, grids.At(at),
+                                   values[at], low_bits.At(at), bits));
     } else {
       const Rational value = exact == nullptr ? ToRational(values[at]) : exact[at].ToRational();
-      OPTNOISE_ASSIGN_OR_RETURN(values[at], draw.Real(transform_, block.next_output(),
-                                                      placement.multiplier, grid, value, bits));
+      OPTNOISE_ASSIGN_OR_RETURN(values[at], draw.Real(transform_, block.next_output(), multiplier,
+                                                      grids.At(at), value, bits));
     }
     *block.next().middles = *block.next().radii = 0;
     block.Advance(1);
-    if (at + 1 == values.size()) break;
   }
   return absl::OkStatus();
 }
@@ -94,16 +161,15 @@ absl::Status Sampler::Place(absl::Span<T> values, const ExactValue* exact, Place
 template <class T>
 absl::Status Sampler::Draw(absl::Span<T> values, const ExactValue* exact, VariateBlock& block,
                            BitSource& bits) const {
-  const bool shared = placements_.size() == 1;
   for (size_t at = 0; at < values.size();) {
     if (block.Ready(identity_) == 0) {
       OPTNOISE_RETURN_IF_ERROR(
           block.Refill(identity_, transform_, constants_, values.size() - at, bits));
     }
-    const size_t count = shared ? std::min(values.size() - at, block.Ready(identity_)) : 1;
+    const size_t count = std::min({values.size() - at, block.Ready(identity_), kMostAtOnce});
     OPTNOISE_RETURN_IF_ERROR(Place(values.subspan(at, count),
                                    exact == nullptr ? nullptr : exact + at,
-                                   placements_[shared ? 0 : at % placements_.size()], block, bits));
+                                   turns_ == 1 ? 0 : at % turns_, block, bits));
     at += count;
   }
   return absl::OkStatus();

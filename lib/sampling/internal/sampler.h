@@ -48,36 +48,41 @@ class Sampler {
   template <class T>
   Rounded<T> TryAddNoise(T value) const {
     VariateBlock& block = VariateBlock::OfThread(identity_);
-    if (block.Ready(identity_) == 0 || !has_short_way_ || !RoundsToNearest() ||
-        !std::isfinite(value)) {
-      return {value, false};
-    }
+    if (!has_short_way_ || block.Ready(identity_) == 0 || !RoundsToNearest()) return {value, false};
     const Enclosure noise = {*block.next().middles, *block.next().radii};
     Rounded<T> noisy;
     if constexpr (std::is_integral_v<T>) {
-      noisy = round_one_.integer(noise, first_grid_, value);
+      if (spacing_ != 1) return TryAddWideNoise(value, block);
+      noisy = round_one_.integer(noise, value);
     } else {
-      noisy = round_one_.real(noise, first_grid_, value);
+      noisy = round_one_.real(noise, spacing_, per_spacing_, value);
     }
     if (noisy.certain) block.WipeOneAndAdvance();
     return noisy;
   }
 
  private:
+  Rounded<int64_t> TryAddWideNoise(int64_t value, VariateBlock& block) const;
   template <class T>
   absl::Status Run(absl::Span<T> values, const ExactValue* exact, BitSource* insecure_bits) const;
   template <class T>
   absl::Status Draw(absl::Span<T> values, const ExactValue* exact, VariateBlock& block,
                     BitSource& bits) const;
   template <class T>
-  absl::Status Place(absl::Span<T> values, const ExactValue* exact, Placement placement,
+  absl::Status Place(absl::Span<T> values, const ExactValue* exact, size_t turn,
                      VariateBlock& block, BitSource& bits) const;
 
   uint64_t identity_;
   Transform transform_;
   std::vector<Enclosure> constants_;
-  std::vector<Placement> placements_;
-  Grid first_grid_;
+  // The placements in turn, and then again for as many values as are placed at once. Empty if all
+  // have the coarsest grid, or all have the multiplier 1.
+  size_t turns_;
+  std::vector<int64_t> exponents_;
+  std::vector<double> multipliers_;
+  Grid coarsest_;
+  double spacing_;  // Of the first.
+  double per_spacing_;
   bool has_short_way_;
   SingleRounding round_one_;
 };

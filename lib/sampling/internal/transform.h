@@ -63,7 +63,8 @@ class ExactDraw {
         precision_(precision) {}
 
   size_t outputs() const { return outputs_.size(); }
-  size_t constants() const { return constants_.size(); }
+  // A constant that is a small whole number. A formula may branch on it, since it is public.
+  size_t Count(size_t index) const { return static_cast<size_t>(constants_[index].Lower()); }
   const Interval& Constant(size_t index) const { return constants_[index]; }
   Interval Uniform(size_t index) const;
   // `size`, with the fair sign that comes with that uniform and is independent of it.
@@ -72,6 +73,12 @@ class ExactDraw {
   }
   void SetOutput(size_t index, const Interval& value) { outputs_[index] = value; }
   const Interval& Output(size_t index) const { return outputs_[index]; }
+
+  // These two index memory by the noise, and only OPTNOISE_PLAIN_FILTER has them.
+  // Constant(first + floor(position)), of the `count` that start there.
+  Interval ConstantAt(size_t first, size_t count, const Interval& position) const;
+  // Output(floor(position)) moves to Output(last), and `value` takes its place.
+  void Insert(size_t last, const Interval& position, const Interval& value);
 
  private:
   absl::Span<const uint64_t> words_;

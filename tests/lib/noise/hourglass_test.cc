@@ -102,9 +102,9 @@ TEST(Hourglass, TheFallbackAgreesWithTheFilter) {
     std::array<double, 2> filtered = {0.3, 7};
     Must(sampler.AddNoise(absl::MakeSpan(filtered), &bits));
     InsecureBits same{boost::random::mt19937_64(seed)};
-    std::array<uint64_t, 2 * kGroup> words{};
+    std::array<uint64_t, 3 * kGroup> words{};
     Must(same.Fill(absl::MakeSpan(words)));
-    RefinedDraw draw({words[0], words[kGroup]});
+    RefinedDraw draw({words[0], words[kGroup], words[2 * kGroup]});
     EXPECT_EQ(Must(draw.Real(transform, 0, 1, kHourglassGrid, ToRational(0.3), same)), filtered[0]);
     EXPECT_EQ(Must(draw.Real(transform, 1, 1, {}, 7, same)), filtered[1]);
   }

@@ -2,6 +2,7 @@
 #include <random>
 
 #include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/noise/internal/scalar/gaussian.h"
 #include "optnoise/tests/support/status.h"
 #include "optnoise/tools/audit/filter_check.h"
 #include "optnoise/tools/audit/noise_cases.h"
@@ -18,7 +19,17 @@ std::vector<NoiseCase> ExactnessCases() {
   cases.push_back({"longest_ladder", "staircase", {0.015, 0, one}});
   cases.push_back({"little_kept", "truncated-staircase", {1e-6, 0.1, one}});
   cases.push_back(
-      {"saturating", "gaussian", {1, 1e-6, Sensitivity::OneValue(1e18)}, ValueType::kInteger});
+      {"widest", "gaussian", {1, 1e-6, Sensitivity::OneValue(2e17)}, ValueType::kInteger});
+  cases.push_back({"cut_on_an_edge",
+                   "truncated-staircase",
+                   {14, 0.5, Sensitivity::OneValue(0x1p40), {}, {}, 1, 1},
+                   ValueType::kReal});
+  cases.push_back({"smooth_shared_cube",
+                   "shared-cube",
+                   {.epsilon = 1e-6,
+                    .sensitivity = Sensitivity::Values(3, 1),
+                    .dimension = 3,
+                    .only_adds = true}});
   return cases;
 }
 
@@ -66,9 +77,7 @@ class Exactness : public testing::TestWithParam<NoiseCase> {
 TEST_P(Exactness, FilterAgreesWithFallback) {
   FilterCheck check = Check();
   check.Run(RandomWords(), false);
-  if (GetParam().name != "saturating") {
-    EXPECT_LE(check.findings().undecided, check.findings().decided / 100);
-  }
+  EXPECT_LE(check.findings().undecided, check.findings().decided / 100);
   check.Run(RandomWords(), true);
   check.Run(HardWords(), false);
   check.Run(HardWords(), true);
@@ -85,6 +94,19 @@ TEST_P(Exactness, NarrowedBoundIsCaught) {
   if (GetParam().type == ValueType::kReal) {
     EXPECT_GT(check.findings().mismatches, 0);
   }
+}
+
+// No plan has such noise, but a value near the end of the type meets the same code.
+TEST(WideNoise, HoldsWhereIntegersSaturate) {
+  const GaussianNoise noise(4e18);
+  const Grid grid = noise.GridFor(true);
+  FilterCheck check(noise.InCells(grid), grid, true);
+  std::mt19937_64 engine(5);
+  std::vector<uint64_t> words(74 * kGroup);
+  for (uint64_t& word : words) word = engine();
+  check.Run(words, false);
+  EXPECT_EQ(check.findings().mismatches, 0);
+  EXPECT_GT(check.findings().decided, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(EveryForm, Exactness, testing::ValuesIn(ExactnessCases()),

@@ -135,6 +135,46 @@ TEST(Sampler, ExactValuesAndMultipliersAgreeWithTheFallback) {
   }
 }
 
+TEST(Sampler, HugeExactValuesNeedNoFallbackAndAgreeWithIt) {
+  const Grid grid = {-20};
+  const Transform transform = LaplaceNoise(1).InCells(grid);
+  std::mt19937_64 engine(6);
+  uint64_t fallbacks = 0;
+  for (int exponent = 10; exponent < 308; ++exponent) {
+    const ExactValue value = Must(ExactValue::FromDecimal("-1e" + std::to_string(exponent)));
+    const uint64_t word = engine();
+    ScriptedBits bits(word, 12345);
+    double noisy = 0;
+    fallbacks -= FallbacksOnThisThread();
+    Must(LaplaceOn(grid).AddNoise({&value, 1}, {&noisy, 1}, &bits));
+    fallbacks += FallbacksOnThisThread();
+    ASSERT_EQ(noisy,
+              Must(RefinedDraw({word}).Real(transform, 0, 1, grid, value.ToRational(), bits)));
+  }
+  EXPECT_EQ(fallbacks, 0);
+}
+
+TEST(Sampler, PlacementsInTurnGiveWhatEachGivesAlone) {
+  const Transform transform = LaplaceNoise(1).InCells({-20});
+  const std::vector<Placement> placements = {{{-20}, 1.5}, {{3}, 1}, {{-7}, 1.25}};
+  const std::vector<double> inputs(1500, 0.3);
+  ForEachSimdTarget([&](const char* target) {
+    const std::vector<double> together = Seeded(Sampler(transform, placements), inputs);
+    for (size_t turn = 0; turn < 3; ++turn) {
+      const std::vector<double> alone = Seeded(Sampler(transform, {placements[turn]}), inputs);
+      for (size_t i = turn; i < inputs.size(); i += 3) ASSERT_EQ(together[i], alone[i]) << target;
+    }
+    const std::vector<int64_t> wide =
+        Seeded(Sampler(transform, {{{0}, 0x1p-18}, {{9}, 1}}), std::vector<int64_t>(1500, -77));
+    const std::vector<int64_t> coarse =
+        Seeded(Sampler(transform, {{{9}, 1}}), std::vector<int64_t>(1500, -77));
+    for (size_t i = 0; i < wide.size(); i += 2) {
+      ASSERT_LT(std::abs(wide[i] + 77), 100);
+      ASSERT_EQ(wide[i + 1], coarse[i + 1]) << target;
+    }
+  });
+}
+
 TEST(Sampler, ExactValuesPastTheLargestDoubleSaturate) {
   const ExactValue value = Rational(BigInt(-1) << 2000);
   double noisy = 0;
@@ -172,12 +212,13 @@ TEST(Sampler, SingleRoundingMatchesSpans) {
       Enclosure copy = noise;
       const Variates variates = {&copy.middle, &copy.radius};
       double real = std::ldexp(1.3, i % 90 - 40);
-      const Rounded<double> single_real = one.real(noise, {-20}, real);
-      ASSERT_EQ(single_real.certain, RoundWhileCertain(variates, {-20}, {&real, 1}) == 1) << target;
+      const Rounded<double> single_real = one.real(noise, 0x1p-20, 0x1p20, real);
+      ASSERT_EQ(single_real.certain, RoundWhileCertain(variates, Grid{-20}, {&real, 1}) == 1)
+          << target;
       ASSERT_TRUE(!single_real.certain || single_real.value == real);
       copy = noise;
       int64_t whole = i % 2 == 0 ? INT64_MAX - i : i;
-      const Rounded<int64_t> single_whole = one.integer(noise, {}, whole);
+      const Rounded<int64_t> single_whole = one.integer(noise, whole);
       ASSERT_EQ(single_whole.certain, RoundWhileCertain(variates, {}, nullptr, {&whole, 1}) == 1);
       ASSERT_TRUE(!single_whole.certain || single_whole.value == whole);
     }

@@ -94,10 +94,10 @@ Rational ShareOfSensitivity(const Design& design, const std::vector<Call>& with,
       continue;
     }
     releases += 1;
-    const Sensitivity::Shape shape = request.sensitivity.shape();
+    const Sensitivity::Kind kind = request.sensitivity.kind();
     share = std::max(share,
-                     shape == Sensitivity::Shape::kL1 ? l1 / bound
-                     : shape == Sensitivity::Shape::kL2
+                     kind == Sensitivity::Kind::kL1 ? l1 / bound
+                     : kind == Sensitivity::Kind::kL2
                          ? squares / (bound * bound)
                          : std::max(largest / bound, Rational(moved, request.sensitivity.count())));
   }

@@ -128,7 +128,7 @@ def test_compare_says_what_it_leaves_out(optnoise):
         ("--epsilon 1", "staircase barely helps"),
         ("--epsilon 10", "23.6 times lower"),
         ("--epsilon 4 --integer", "use geometric"),
-        ("--epsilon 1 --delta 1e-6 --dimension 200 --l2 1", "Gaussian wins"),
+        ("--epsilon 1 --delta 1e-6 --dimension 2000 --l2 1", "Gaussian wins"),
         ("--epsilon 1 --delta 1e-6 --l2 1", "Laplace cannot serve"),
     ],
 )
@@ -168,3 +168,16 @@ def test_sample_prints_a_line_for_each_release(optnoise, count, dimension, value
 def test_integer_samples_need_a_whole_value(optnoise):
     assert "--value" in optnoise.error("sample", "--epsilon", 1, "--integer", "--value", 0.5)
     assert abs(int(optnoise("sample", "--epsilon", 1, "--integer", "--value", 99).stdout) - 99) < 40
+
+
+def test_only_adds_shares_noise_and_says_so(optnoise):
+    counts = ["--epsilon", 1, "--sensitivity", 1, "--values-per-person", 50]
+    plain = optnoise.json("optimize", *counts, "--dimension", 50)
+    shared = optnoise.json("optimize", *counts, "--dimension", 50, "--only-adds")
+    assert "shared_variance" not in plain
+    assert shared["variance"] == pytest.approx(319.9, rel=1e-3)
+    assert 30 < shared["shared_variance"] < 45
+    optnoise.write("counts.csv", "n\n" + "".join(f"{1000 + i * i}\n" for i in range(50)))
+    done = optnoise("add", "counts.csv", "--column", "n", *counts, "--only-adds", "--integer")
+    assert "shared-cube" in done.stderr
+    assert len([int(line) for line in done.stdout.split()[1:]]) == 50

@@ -141,3 +141,23 @@ def test_a_comparison_has_rows_and_plots():
     assert "gaussian" in comparison.left_out
     assert "staircase *" in repr(comparison)
     assert comparison._repr_html_().count("<svg") >= 4
+
+
+def test_only_adds_shares_noise_and_says_so():
+    options = {"sensitivity": 1, "values_per_person": 1000, "dimension": 1000, "delta": 1e-6}
+    mechanism = optnoise.best(epsilon=1, only_adds=True, **options)
+    error = mechanism.error()
+    assert mechanism.plan.variance == error.variance == pytest.approx(4749, rel=1e-3)
+    assert mechanism.plan.shared_variance == error.shared_variance
+    assert error.variance_of_sum(1000) > 30 * 1000 * error.variance
+    own = error.variance - error.shared_variance
+    assert np.var(mechanism.add_noise(np.zeros(1000))) == pytest.approx(own, rel=0.33)
+
+
+def test_a_plan_with_scales_says_which_value_it_describes():
+    mechanism = optnoise.best(epsilon=8, scales=[1, 100], integer=True, loss="exceeds:0.7", **ONE)
+    assert mechanism.plan.value_index == 0
+    assert mechanism.plan.variance == mechanism.error(0).variance
+    tails = mechanism.error(0).tail(0.7), mechanism.error(1).tail(70)
+    assert mechanism.plan.expected_loss == pytest.approx(sum(tails) / 2)
+    assert optnoise.optimize(epsilon=8).value_index is None

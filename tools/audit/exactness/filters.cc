@@ -34,10 +34,10 @@ using FilterFamilies = std::map<std::string, std::vector<FilterCase>>;
 
 std::string FamilyOf(const NoisePlan& plan) {
   if (plan.mechanism.starts_with("truncated")) return "truncated";
-  if (plan.noise->independent()) return plan.mechanism;
-  const Sensitivity::Shape shape = plan.request.sensitivity.shape();
-  if (shape == Sensitivity::Shape::kValues) return "joint-cube";
-  return shape == Sensitivity::Shape::kL1 ? "joint-l1" : "joint-l2";
+  if (plan.mechanism != "joint-staircase") return plan.mechanism;
+  const Sensitivity::Kind kind = plan.request.sensitivity.kind();
+  if (kind == Sensitivity::Kind::kValues) return "joint-cube";
+  return kind == Sensitivity::Kind::kL1 ? "joint-l1" : "joint-l2";
 }
 
 absl::StatusOr<FilterFamilies> AllFilterFamilies() {

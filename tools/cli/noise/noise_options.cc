@@ -93,6 +93,8 @@ NoiseOptions::NoiseOptions(Options* parent, Data data_read, const TableOptions* 
       l1(this, {"--l1", "S", "Instead of those two: the most change in L1 norm"},
          AsNumber(Rounding::kUp)),
       l2(this, {"--l2", "S", "Or the most change in L2 norm"}, AsNumber(Rounding::kUp)),
+      only_adds(this, "--only-adds",
+                "Adding a person lowers no value, so some noise can be shared"),
       mechanism(this, {"--mechanism", "NAME", FamiliesInHelp()}, AsOneOf(FamilyNames())),
       loss(this),
       integer(this, "--integer", "The values are whole numbers, and so is the noise"),
@@ -125,6 +127,7 @@ absl::StatusOr<NoiseChoice> NoiseOptions::ReadWithoutEpsilon() const {
   request.releases = releases.value_or(1);
   request.dimension = dimension.optional();
   request.gamma = gamma.optional();
+  request.only_adds = static_cast<bool>(only_adds);
   return choice;
 }
 

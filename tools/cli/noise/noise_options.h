@@ -46,6 +46,7 @@ struct NoiseOptions : Options {
   Single<int64_t> values_per_person;
   Single<double> l1;
   Single<double> l2;
+  Flag only_adds;
   Single<std::string> mechanism;
   LossOption loss;
   Flag integer;

@@ -16,6 +16,7 @@ Report PlanReport(const NoisePlan& plan) {
       .Set("variance", error.Variance())
       .Set("mean_absolute_error", error.MeanAbsoluteError())
       .Set("error_95", error.ErrorBar(0.95));
+  if (error.SharedVariance() > 0) report.Set("shared_variance", error.SharedVariance());
   if (std::isfinite(error.HardBound())) report.Set("error_bound", error.HardBound());
   return report.Set("grid", error.spacing());
 }

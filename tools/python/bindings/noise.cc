@@ -34,6 +34,8 @@ nb::dict PlanFields(const NoisePlan& plan) {
   fields["error_bound"] = error.HardBound();
   fields["grid"] = error.spacing();
   fields["parameters"] = parameters;
+  fields["shared_variance"] = error.SharedVariance();
+  if (!plan.request.scales.empty()) fields["value_index"] = 0;
   const Optimality optimality = OptimalityOf(plan);
   fields["proven_optimal"] = optimality.proven;
   fields["optimality"] = optimality.reason;
@@ -137,6 +139,16 @@ void BindErrorDistribution(nb::module_& module) {
            "For integer noise, the chance of exactly this error.")
       .def("cdf", &ErrorDistribution::Cdf, "error"_a, "The chance of this error or a lower one.")
       .def("tail", &ErrorDistribution::Tail, "size"_a, "The chance that abs(error) > size.")
+      .def_prop_ro("variance", &ErrorDistribution::Variance)
+      .def_prop_ro("shared_variance", &ErrorDistribution::SharedVariance,
+                   "The covariance of two values of one release, which does not average out.")
+      .def(
+          "variance_of_sum",
+          [](const ErrorDistribution& error, int64_t values) {
+            if (values < 1) Raise(Invalid("values must be at least 1"));
+            return error.VarianceOfSum(values);
+          },
+          "values"_a, "The variance of the sum of so many values of one release.")
       .def(
           "quantile",
           [](const ErrorDistribution& error, double probability) {

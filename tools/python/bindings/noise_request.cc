@@ -57,6 +57,7 @@ NoiseRequest::NoiseRequest(const nb::dict& options) : loss_callback(OptionOf(opt
   if (option("dimension")) request.dimension = ReadCount(option("dimension"), "dimension");
   if (option("releases")) request.releases = ReadCount(option("releases"), "releases");
   if (option("gamma")) request.gamma = ReadDouble(option("gamma"), "gamma", Rounding::kNearest);
+  if (option("only_adds")) request.only_adds = ReadFlag(option("only_adds"), "only_adds");
   if (option("scales")) {
     for (const nb::handle scale : option("scales")) {
       request.scales.push_back(ReadDouble(scale, "a scale", Rounding::kUp));

@@ -16,6 +16,7 @@ class NoiseOptions(TypedDict, total=False):
     delta: in total, like epsilon. The default is 0.
     sensitivity, values_per_person: one person changes so many values, each by at most so much.
     l1, l2: instead of those two, the most that one person changes all values, in that norm.
+    only_adds: adding a person lowers no value. With a dimension, some noise is then shared.
     loss: what to minimise. "squared" (the default), "absolute", "power:P", "huber:K", "exceeds:T",
         "quantile:Q", a function of the size of the error, or a list of (error, loss) points.
     integer: the values and the noise are whole numbers. It is never guessed from the data.
@@ -30,6 +31,7 @@ class NoiseOptions(TypedDict, total=False):
     values_per_person: int
     l1: Number
     l2: Number
+    only_adds: bool
     loss: str | Callable[[float], float] | Sequence[tuple[float, float]]
     integer: bool
     dimension: int
@@ -63,7 +65,11 @@ def planning_options(options: Mapping[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Plan(Stored):
-    """A choice of noise. Epsilon and delta are totals, and the errors are those of one value."""
+    """A choice of noise. Epsilon and delta are totals, and the errors are those of one value.
+
+    With scales, the errors are those of the value at value_index, and Mechanism.error(index) gives
+    the others'. The expected loss is then the mean over all values, each in units of its scale.
+    """
 
     mechanism: str
     epsilon: float
@@ -75,6 +81,8 @@ class Plan(Stored):
     error_bound: float  # Infinite unless the noise is truncated.
     grid: float
     parameters: dict[str, float]  # Such as "gamma" or "scale".
+    shared_variance: float = field(default=0.0, kw_only=True)  # The covariance of two values.
+    value_index: int | None = field(default=None, kw_only=True)  # None if all values are alike.
     # Whether a theorem says that no mechanism does better, and why or why not.
     proven_optimal: bool = field(default=False, kw_only=True)
     optimality: str = field(default="", kw_only=True)

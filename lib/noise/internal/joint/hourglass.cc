@@ -12,20 +12,20 @@ HWY_BEFORE_NAMESPACE();
 namespace optnoise::internal::HWY_NAMESPACE {
 namespace {
 
-enum : size_t { kEpsilon, kPerEpsilon, kBandShift, kGeometricShift, kMass, kCells };
+enum : size_t { kPerEpsilon, kBandShift, kGeometricShift, kGamma, kCells };
 
-// For k >= 1, both |K| and |G| reach k with a chance of exp(shift - epsilon k). Within its band,
-// the staircase's tail is linear.
+// For k >= 1, both |K| and |G| reach k with a chance of exp(shift - epsilon k). The place within
+// the band has a uniform of its own, for the reason in staircase/timing.h.
 template <class Draw>
 void Hourglass(Draw& draw) {
   const auto per_epsilon = draw.Constant(kPerEpsilon);
-  const auto tail = draw.Uniform(0);
-  const auto band = Floor((draw.Constant(kBandShift) - Log(tail)) * per_epsilon);
+  const auto band = Floor((draw.Constant(kBandShift) - Log(draw.Uniform(0))) * per_epsilon);
   const auto geometric =
       Floor((draw.Constant(kGeometricShift) - Log(draw.Uniform(1))) * per_epsilon);
-  const auto offset = (1 - tail * Exp(band * draw.Constant(kEpsilon))) * draw.Constant(kMass);
-  const auto cells = draw.Constant(kCells);
-  draw.SetOutput(0, draw.Signed(0, band * cells + offset));
+  const auto gamma = draw.Constant(kGamma);
+  const auto place = draw.Uniform(2);
+  const auto steps = IfBelow(band, 0.5, place * gamma, band - 1 + gamma + place);
+  draw.SetOutput(0, draw.Signed(0, steps * draw.Constant(kCells)));
   draw.SetOutput(1, draw.Signed(0, band) + draw.Signed(1, geometric));
 }
 OPTNOISE_FILTER(Hourglass)
@@ -48,14 +48,9 @@ Transform HourglassNoise::InCells(Grid grid) const {
     const auto shift = [&outer](const Interval& lowest) {
       return Log1p((1 - lowest) / (lowest + outer));
     };
-    return std::vector{epsilon,
-                       1 / epsilon,
-                       shift(gamma),
-                       shift(Interval(0.5, precision)),
-                       (gamma + outer) * cells,
-                       cells};
+    return std::vector{1 / epsilon, shift(gamma), shift(Interval(0.5, precision)), gamma, cells};
   };
-  return {.formula = kHourglass, .uniforms = 2, .outputs = 2, .constants = constants};
+  return {.formula = kHourglass, .uniforms = 3, .outputs = 2, .constants = constants};
 }
 
 // Z and M - Z have one variance, so Z and M have a covariance of half the variance of M.

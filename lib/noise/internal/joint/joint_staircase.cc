@@ -1,4 +1,4 @@
-// The distribution of one value of the joint staircase. joint_staircase_transform.cc draws it.
+// The distribution of one value of the joint staircase. Its body draws it.
 #include "optnoise/lib/noise/internal/joint/joint_staircase.h"
 
 #include <algorithm>
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "optnoise/lib/noise/internal/quadrature.h"
 #include "optnoise/lib/noise/internal/quiet_math.h"
+#include "optnoise/lib/noise/internal/staircase/timing.h"
 
 namespace optnoise::internal {
 namespace {
@@ -47,27 +47,23 @@ double LogRadialTotal(double power, double epsilon, std::optional<double> gamma)
 
 }  // namespace
 
-JointStaircaseNoise::JointStaircaseNoise(const Shape& shape)
-    : shape_(shape),
-      dimension_(static_cast<double>(shape.dimension)),
-      unit_peak_(shape.body == Body::kCube ? 1
-                 : shape.body == Body::kL1Ball
-                     ? dimension_
-                     : 2 * std::numbers::inv_sqrtpi *
-                           std::exp(LogGamma(dimension_ / 2 + 1) - LogGamma((dimension_ + 1) / 2))),
-      log_total_(LogRadialTotal(dimension_, shape.epsilon, shape.gamma)) {
-  const RadialRange range(dimension_, shape.epsilon);
-  if (!shape.gamma || !range.few_steps()) return;
+JointStaircaseNoise::JointStaircaseNoise(std::shared_ptr<const Body> body, const RadiusLaw& law)
+    : body_(std::move(body)),
+      law_(law),
+      dimension_(static_cast<double>(body_->dimension())),
+      log_total_(LogRadialTotal(dimension_, law.epsilon, law.gamma)) {
+  const RadialRange range(dimension_, law.epsilon);
+  if (!law.gamma || !range.few_steps()) return;
   for (int64_t k = range.first(); k <= range.last(); ++k) {
-    const double radius = static_cast<double>(k) + *shape.gamma;
+    const double radius = static_cast<double>(k) + *law.gamma;
     steps_.emplace_back(
-        radius, std::exp(dimension_ * std::log(radius) - shape.epsilon * radius - log_total_));
+        radius, std::exp(dimension_ * std::log(radius) - law.epsilon * radius - log_total_));
   }
 }
 
 // The first harmonic in Poisson's summation formula for the weights.
 double JointStaircaseNoise::StepEffect() const {
-  return std::pow(std::hypot(1.0, 2 * std::numbers::pi / shape_.epsilon), -(dimension_ + 1));
+  return std::pow(std::hypot(1.0, 2 * std::numbers::pi / law_.epsilon), -(dimension_ + 1));
 }
 
 double JointStaircaseNoise::OverRadii(double from, absl::FunctionRef<double(double)> function,
@@ -79,7 +75,7 @@ double JointStaircaseNoise::OverRadii(double from, absl::FunctionRef<double(doub
     }
     return sum;
   }
-  const double epsilon = shape_.epsilon;
+  const double epsilon = law_.epsilon;
   const RadialRange range(dimension_, epsilon);
   const double log_total = LogRadialTotal(dimension_, epsilon, {});
   const auto weighted = [&](double radius) {
@@ -99,81 +95,56 @@ double JointStaircaseNoise::OverRadii(double from, absl::FunctionRef<double(doub
   return sum;
 }
 
-double JointStaircaseNoise::UnitDensity(double size) const {
-  if (shape_.body == Body::kCube) return 1;
-  if (size >= 1) return 0;
-  const bool round = shape_.body == Body::kL2Ball;
-  return unit_peak_ *
-         std::exp((dimension_ - 1) * (round ? std::log1p(-size * size) / 2 : std::log1p(-size)));
-}
-
-double JointStaircaseNoise::UnitTail(double size) const {
-  if (size >= 1) return 0;
-  if (shape_.body == Body::kCube) return 1 - size;
-  if (shape_.body == Body::kL1Ball) return std::exp(dimension_ * std::log1p(-size));
-  return BetaTail(0.5, (dimension_ + 1) / 2, size * size);
-}
-
-double JointStaircaseNoise::UnitMoment(double power) const {
-  if (shape_.body == Body::kCube) return 1 / (power + 1);
-  if (shape_.body == Body::kL1Ball) {
-    return std::exp(LogGamma(power + 1) + LogGamma(dimension_ + 1) -
-                    LogGamma(dimension_ + power + 1));
-  }
-  return std::numbers::inv_sqrtpi *
-         std::exp(LogGamma((power + 1) / 2) + LogGamma(dimension_ / 2 + 1) -
-                  LogGamma((dimension_ + power) / 2 + 1));
-}
-
 double JointStaircaseNoise::Density(double size) const {
-  const double units = size / shape_.radius;
-  const auto at_radius = [&](double radius) { return UnitDensity(units / radius) / radius; };
-  return OverRadii(units, at_radius, false) / (2 * shape_.radius);
+  const double units = size / law_.unit;
+  const auto at_radius = [&](double radius) { return body_->Density(units / radius) / radius; };
+  return OverRadii(units, at_radius, false) / (2 * law_.unit);
 }
 
 double JointStaircaseNoise::Tail(double size) const {
-  const double units = size / shape_.radius;
-  return std::min(1.0, OverRadii(
-                           units, [&](double radius) { return UnitTail(units / radius); }, false));
+  const double units = size / law_.unit;
+  return std::min(1.0,
+                  OverRadii(
+                      units, [&](double radius) { return body_->Tail(units / radius); }, false));
 }
 
 double JointStaircaseNoise::Mean(const Cost& cost, double from, double to) const {
   // The far radii are not summed, so a cost that outgrows the density has to be caught apart.
-  const double far = shape_.radius * (RadialRange(dimension_, shape_.epsilon).high + 2);
-  const double unit = UnitMoment(1);
+  const double far = law_.unit * (RadialRange(dimension_, law_.epsilon).high + 2);
   const auto at_radius = [&](double units) {
-    const double radius = units * shape_.radius;
+    const double radius = units * law_.unit;
     const double end = std::min(to, radius);
-    if (from >= end) return 0.0;
-    if (shape_.body == Body::kCube) return cost.MeanOver(from, end) * (end - from) / radius;
-    const auto density = [&](double size) { return UnitDensity(size / radius) / radius; };
-    return IntegrateCost(cost, density, from, std::min(end, 60 * unit * radius), 4 * unit * radius,
-                         false);
+    return from < end ? body_->Mean(cost, from, end, radius) : 0;
   };
-  const double mean = OverRadii(from / shape_.radius, at_radius, StepEffect() < 1e-5);
-  const double edge = at_radius(far / shape_.radius) * std::exp(-std::max(45.0, shape_.epsilon));
+  const double mean = OverRadii(from / law_.unit, at_radius, StepEffect() < 1e-5);
+  const double edge = at_radius(far / law_.unit) * std::exp(-std::max(45.0, law_.epsilon));
   // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads an infinite constant.
   return from > 0 || std::abs(edge) <= 1e-4 * std::abs(mean) + 1e-18 ? mean : kInfinity;
 }
 
 double JointStaircaseNoise::Moment(double power) const {
   // Both totals must be sums, or both integrals.
-  const bool stepped = RadialRange(dimension_ + power, shape_.epsilon).few_steps();
-  const std::optional<double> gamma = stepped ? shape_.gamma : std::nullopt;
-  const double log_total = stepped ? log_total_ : LogRadialTotal(dimension_, shape_.epsilon, {});
-  return std::exp(LogRadialTotal(dimension_ + power, shape_.epsilon, gamma) - log_total +
-                  power * std::log(shape_.radius)) *
-         UnitMoment(power);
+  const bool stepped = RadialRange(dimension_ + power, law_.epsilon).few_steps();
+  const std::optional<double> gamma = stepped ? law_.gamma : std::nullopt;
+  const double log_total = stepped ? log_total_ : LogRadialTotal(dimension_, law_.epsilon, {});
+  return std::exp(LogRadialTotal(dimension_ + power, law_.epsilon, gamma) - log_total +
+                  power * std::log(law_.unit)) *
+         body_->Moment(power);
 }
 
-// As for one value, a lowest step that is narrow but likely must still span many cells. One value
-// in doubt sends its whole vector to the fallback, so long vectors get up to 64 times the cell.
 double JointStaircaseNoise::TypicalSize() const {
-  const double mean = Moment(1) * std::clamp(dimension_ / 32, 1.0, 64.0);
-  if (!shape_.gamma) return mean;
-  const double gamma = *shape_.gamma;
-  const bool likely = dimension_ * std::log(gamma) - shape_.epsilon * gamma - log_total_ > -7;
-  return likely ? std::min(mean, 256 * gamma * shape_.radius * UnitMoment(1)) : mean;
+  const double mean = Moment(1) * body_->GridWidening();
+  if (!law_.gamma) return mean;
+  const double gamma = *law_.gamma;
+  const double step = law_.unit * body_->Moment(1);
+  const auto log_chance = [&](double radius) {
+    return dimension_ * std::log(radius) - law_.epsilon * radius - log_total_;
+  };
+  // As for one value, a lowest step that is narrow but likely must still span many cells.
+  const double typical = log_chance(gamma) > -7 ? std::min(mean, 256 * gamma * step) : mean;
+  if (log_chance(gamma) > -1 && log_chance(1 + gamma) < std::log(timing::kRareStep)) return typical;
+  // Any of the values can be in doubt, and the series err by eight times what rounding does.
+  return std::max(typical, step * 8 * dimension_ / timing::kMostCellsInAStep / timing::kLeastCell);
 }
 
 }  // namespace optnoise::internal

@@ -12,15 +12,13 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <utility>
 #include <vector>
 
-#include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/noise/internal/joint/body.h"
 
 namespace optnoise::internal {
-
-enum class Body { kCube, kL1Ball, kL2Ball };
 
 class JointStaircaseNoise final : public Noise {
  public:
@@ -29,14 +27,7 @@ class JointStaircaseNoise final : public Noise {
   static constexpr int64_t kMostSteppedDimension = 1024;
   static constexpr int64_t kMostDimension = 65536;
 
-  struct Shape {
-    Body body;
-    double radius;
-    int64_t dimension;
-    double epsilon;
-    std::optional<double> gamma;  // In (0, 1].
-  };
-  explicit JointStaircaseNoise(const Shape& shape);
+  JointStaircaseNoise(std::shared_ptr<const Body> body, const RadiusLaw& law);
 
   double Density(double size) const override;
   double Tail(double size) const override;
@@ -44,23 +35,21 @@ class JointStaircaseNoise final : public Noise {
   double Moment(double power) const override;
   double TypicalSize() const override;
   bool independent() const override { return false; }
-  Transform InCells(Grid grid) const override;
+  double Correlation() const override { return body_->Correlation(); }
+  Transform InCells(Grid grid) const override { return body_->InCells(law_, grid); }
 
-  const Shape& shape() const { return shape_; }
+  const RadiusLaw& law() const { return law_; }
+  int64_t dimension() const { return body_->dimension(); }
   // About the share by which steps can change the mean of a smooth loss.
   double StepEffect() const;
 
  private:
   // The mean of function(R) for R > from, where R is the norm's bound in units of the radius.
   double OverRadii(double from, absl::FunctionRef<double(double)> function, bool smooth) const;
-  // Of the size of one coordinate of a uniform point in the unit body.
-  double UnitDensity(double size) const;
-  double UnitTail(double size) const;
-  double UnitMoment(double power) const;
 
-  Shape shape_;
+  std::shared_ptr<const Body> body_;
+  RadiusLaw law_;
   double dimension_;
-  double unit_peak_;
   double log_total_;  // Of the weights of K.
   // Each likely radius K + gamma with its chance. Empty if the radius is taken as smooth.
   std::vector<std::pair<double, double>> steps_;

@@ -12,11 +12,11 @@ HWY_BEFORE_NAMESPACE();
 namespace optnoise::internal::HWY_NAMESPACE {
 namespace {
 
-enum : size_t { kScale, kConstants };
+enum : size_t { kScale = TailCut::kSize };
 
 template <class Draw>
 void Laplace(Draw& draw) {
-  draw.SetOutput(0, draw.Signed(0, -Log(TailUniform(draw, kConstants)) * draw.Constant(kScale)));
+  draw.SetOutput(0, draw.Signed(0, -Log(TailUniform(draw)) * draw.Constant(kScale)));
 }
 OPTNOISE_FILTER(Laplace)
 
@@ -29,10 +29,13 @@ namespace optnoise::internal {
 
 OPTNOISE_EXPORT_FORMULA(Laplace);
 
-Transform LaplaceNoise::InCells(Grid grid) const {
-  return {.formula = kLaplace, .constants = [scale = scale_, grid](Interval::Precision precision) {
-            return std::vector{Ldexp(Interval(scale, precision), -grid.exponent)};
-          }};
+Transform LaplaceNoise::InCellsWithin(Grid grid, TailCut cut) const {
+  const auto constants = [scale = scale_, grid, cut](Interval::Precision precision) {
+    std::vector<Interval> all = cut.Constants(precision);
+    all.push_back(Ldexp(Interval(scale, precision), -grid.exponent));
+    return all;
+  };
+  return {.formula = kLaplace, .constants = constants};
 }
 
 }  // namespace optnoise::internal

@@ -1,11 +1,11 @@
 // Laplace noise: density proportional to exp(-|x| / scale).
 #pragma once
 
-#include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/noise/internal/scalar/cuttable.h"
 
 namespace optnoise::internal {
 
-class LaplaceNoise final : public Noise {
+class LaplaceNoise final : public CuttableNoise {
  public:
   explicit LaplaceNoise(double scale) : scale_(scale) {}
 
@@ -16,7 +16,7 @@ class LaplaceNoise final : public Noise {
     return std::tgamma(power + 1) * std::pow(scale_, power);
   }
   double TypicalSize() const override { return scale_; }
-  Transform InCells(Grid grid) const override;
+  Transform InCellsWithin(Grid grid, TailCut cut) const override;
 
  private:
   double scale_;

@@ -16,22 +16,119 @@ HWY_BEFORE_NAMESPACE();
 namespace optnoise::internal::HWY_NAMESPACE {
 namespace {
 
-// On each piece, the size with the tail U is origin - scale log(U - floor). Every piece is visited.
-enum : size_t { kTailAtStart, kFloor, kOrigin, kScale, kOfAPiece };
+// On piece i, the size with the tail U is i + (offset - log(U - floor)) scale widths. That lies
+// between i and i + 1 exactly if U belongs to the piece, so the filter guesses the piece from
+// middles alone and then proves the guess. Every piece is visited.
+enum : size_t { kPieces, kWidth, kSlack, kFirstPiece };
+constexpr size_t kTailAtStart = 0, kFloor = 1, kOffset = 2, kScale = 3, kOfAPiece = 4;
+
+template <class Number>
+struct Piece {
+  Number index;
+  Number floor;
+  Number offset;
+  Number scale;
+};
+
+inline Piece<Interval> FindPiece(ExactDraw& draw, const Interval& tail) {
+  const auto piece = [&draw](size_t index) {
+    const size_t at = kFirstPiece + index * kOfAPiece;
+    return Piece<Interval>{static_cast<double>(index), draw.Constant(at + kFloor),
+                           draw.Constant(at + kOffset), draw.Constant(at + kScale)};
+  };
+  for (size_t next = 1; next < draw.Count(kPieces); ++next) {
+    const Interval& start = draw.Constant(kFirstPiece + next * kOfAPiece + kTailAtStart);
+    if (start.CertainlyBelow(tail)) return piece(next - 1);
+    if (!tail.CertainlyBelow(start)) return {Interval::Unknown(), 0, 0, 0};
+  }
+  return piece(draw.Count(kPieces) - 1);
+}
+
+class PieceGuess {
+ public:
+  HWY_INLINE PieceGuess(const BallDraw& draw, Ball tail)
+      : tail_(tail.middle),
+        index_(Splat(0)),
+        floor_(draw.Constant(kFirstPiece + kFloor).middle),
+        offset_(draw.Constant(kFirstPiece + kOffset).middle),
+        scale_(draw.Constant(kFirstPiece + kScale).middle) {}
+
+  HWY_INLINE void Visit(const BallDraw& draw, size_t at, Vector index) {
+    const auto reached = hn::Lt(tail_, draw.Constant(at + kTailAtStart).middle);
+    index_ = hn::IfThenElse(reached, index, index_);
+    floor_ = hn::IfThenElse(reached, draw.Constant(at + kFloor).middle, floor_);
+    offset_ = hn::IfThenElse(reached, draw.Constant(at + kOffset).middle, offset_);
+    scale_ = hn::IfThenElse(reached, draw.Constant(at + kScale).middle, scale_);
+  }
+
+  HWY_INLINE Piece<Ball> Result(const BallDraw& draw) const {
+    const Vector slack = draw.Constant(kSlack).middle;
+    return {
+        {index_, Splat(-0.0)}, Widen(floor_, slack), Widen(offset_, slack), Widen(scale_, slack)};
+  }
+
+ private:
+  static HWY_INLINE Ball Widen(Vector middle, Vector slack) {
+    return {middle, hn::MulAdd(hn::Abs(middle), Splat(ShapedNoise::kTableError), slack)};
+  }
+
+  Vector tail_, index_, floor_, offset_, scale_;
+};
+
+template <class... Guesses>
+HWY_INLINE void VisitPieces(const BallDraw& draw, Guesses&... guesses) {
+  Vector index = Splat(0);
+  for (size_t piece = 1; piece < draw.Count(kPieces); ++piece) {
+    index = hn::Add(index, Splat(1));
+    (guesses.Visit(draw, kFirstPiece + piece * kOfAPiece, index), ...);
+  }
+}
+
+HWY_INLINE Piece<Ball> FindPiece(BallDraw& draw, Ball tail) {
+  PieceGuess guess(draw, tail);
+  VisitPieces(draw, guess);
+  return guess.Result(draw);
+}
+
+[[maybe_unused]] HWY_INLINE Piece<Balls> FindPiece(InterleavedDraw& draws, const Balls& tails) {
+  const BallDraw& draw = draws.first();
+  PieceGuess guess_a(draw, tails.a), guess_b(draw, tails.b), guess_c(draw, tails.c),
+      guess_d(draw, tails.d);
+  if constexpr (HWY_TARGET <= HWY_AVX3) {
+    VisitPieces(draw, guess_a, guess_b, guess_c, guess_d);
+  } else {  // There are registers for two.
+    VisitPieces(draw, guess_a, guess_b);
+    VisitPieces(draw, guess_c, guess_d);
+  }
+  const Piece<Ball> a = guess_a.Result(draw), b = guess_b.Result(draw), c = guess_c.Result(draw),
+                    d = guess_d.Result(draw);
+  return {{a.index, b.index, c.index, d.index},
+          {a.floor, b.floor, c.floor, d.floor},
+          {a.offset, b.offset, c.offset, d.offset},
+          {a.scale, b.scale, c.scale, d.scale}};
+}
+
+// `within`, if that is surely inside the piece. The last piece has no end.
+inline Interval Proved(const Interval& within, const Interval&, const Interval&) { return within; }
+HWY_INLINE Ball Proved(Ball within, Ball index, Ball pieces) {
+  const Vector reach = hn::Mul(within.radius, Splat(kStretch));
+  const auto before_end = hn::Or(hn::Lt(hn::Add(within.middle, reach), Splat(1)),
+                                 hn::Eq(index.middle, hn::Sub(pieces.middle, Splat(1))));
+  return {within.middle,
+          RadiusIf(hn::And(hn::Gt(within.middle, reach), before_end), within.radius)};
+}
+[[maybe_unused]] HWY_INLINE Balls Proved(const Balls& x, const Balls& index, const Balls& pieces) {
+  return {Proved(x.a, index.a, pieces.a), Proved(x.b, index.b, pieces.a),
+          Proved(x.c, index.c, pieces.a), Proved(x.d, index.d, pieces.a)};
+}
 
 template <class Draw>
 void Shaped(Draw& draw) {
   const auto tail = draw.Uniform(0);
-  typename Draw::Number floor = draw.Constant(kFloor);
-  typename Draw::Number origin = draw.Constant(kOrigin);
-  typename Draw::Number scale = draw.Constant(kScale);
-  for (size_t piece = kOfAPiece; piece < draw.constants(); piece += kOfAPiece) {
-    const auto& start = draw.Constant(piece + kTailAtStart);
-    floor = IfBelow(tail, start, draw.Constant(piece + kFloor), floor);
-    origin = IfBelow(tail, start, draw.Constant(piece + kOrigin), origin);
-    scale = IfBelow(tail, start, draw.Constant(piece + kScale), scale);
-  }
-  draw.SetOutput(0, draw.Signed(0, origin - Log(tail - floor) * scale));
+  const auto piece = FindPiece(draw, tail);
+  const auto within = Proved((piece.offset - Log(tail - piece.floor)) * piece.scale, piece.index,
+                             draw.Constant(kPieces));
+  draw.SetOutput(0, draw.Signed(0, (piece.index + within) * draw.Constant(kWidth)));
 }
 OPTNOISE_FILTER(Shaped)
 
@@ -88,7 +185,7 @@ double ShapedNoise::SizeWithTail(double tail) const {
   if (tail >= 1) return 0;
   const Piece& piece = *std::partition_point(
       pieces_.begin(), pieces_.end() - 1, [tail](const Piece& one) { return one.beyond > tail; });
-  const double fall = (tail - piece.beyond) * piece.rate / piece.density +
+  const double fall = (tail - piece.beyond) * (piece.rate / piece.density) +
                       std::exp(-piece.rate * (piece.end - piece.start));
   return std::max(piece.start - std::log(fall) / piece.rate, 0.0);
 }
@@ -108,6 +205,7 @@ double ShapedNoise::Mean(const Cost& cost, double from, double to) const {
 // tail by a constant, the floor, which is 0 on the last piece.
 Transform ShapedNoise::InCells(Grid grid) const {
   const auto constants = [noise = *this, grid](Interval::Precision precision) {
+    precision += 64;  // Floors cancel.
     const size_t count = noise.slopes_.size();
     const Interval width(noise.width_, precision);
     std::vector<Interval> heights = {Interval(1.0, precision)};
@@ -124,11 +222,15 @@ Transform ShapedNoise::InCells(Grid grid) const {
     for (size_t i = 0; i < count; ++i) {
       const Interval whole = heights[i] / noise.slopes_[i] / total;
       const Interval floor = floors[i] / total;
-      const Interval scale = unit / noise.slopes_[i];
-      table.insert(table.end(),
-                   {floor + whole, floor,
-                    unit * width * static_cast<double>(i) + Log(whole) * scale, scale});
+      table.insert(table.end(), {floor + whole, floor, Log(whole), 1 / (width * noise.slopes_[i])});
     }
+    // What kTableError leaves of any entry's radius, or of a tiny entry that the filter reads as 0.
+    double slack = 0x1p-399;
+    for (const Interval& entry : table) {
+      const double radius = entry.Upper() - entry.Lower();
+      if (radius > kTableError * std::abs(entry.Lower())) slack = std::max(slack, radius);
+    }
+    table.insert(table.begin(), {static_cast<double>(count), unit * width, slack});
     return table;
   };
   return {.formula = kShaped, .constants = constants};

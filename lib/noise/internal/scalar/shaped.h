@@ -12,6 +12,9 @@ namespace optnoise::internal {
 
 class ShapedNoise final : public Noise {
  public:
+  // The filter's relative radius for each entry of its table: two last places of a double.
+  static constexpr double kTableError = 0x1p-51;
+
   // The slopes are positive and never fall.
   ShapedNoise(double sensitivity, float width, std::vector<double> slopes);
 

@@ -3,34 +3,51 @@
 #include <algorithm>
 
 #include "optnoise/lib/noise/internal/quadrature.h"
+#include "optnoise/lib/noise/internal/staircase/timing.h"
 #include "optnoise/lib/sampling/internal/simd/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "optnoise/lib/noise/internal/scalar/staircase.cc"
 #include <hwy/foreach_target.h>
 
-#include "optnoise/lib/noise/internal/band-inl.h"
 #include "optnoise/lib/noise/internal/parts-inl.h"
+#include "optnoise/lib/noise/internal/staircase/band-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace optnoise::internal::HWY_NAMESPACE {
 namespace {
 
 // These constants follow the ladder's.
-enum : size_t { kStep, kMass, kConstants };
+enum : size_t { kStep, kMass, kGamma, kCutSteps };
 
 // With Z = gamma + 1 / (e^epsilon - 1), the tail at x steps in band k is
 // e^(-epsilon k) (1 - (x - k) / Z), and band k starts where that is e^(-epsilon k) top, for
 // top = 1 + (1 - gamma) / Z. This is its inverse. One uniform gives both the band and the place in
-// it, because a double keeps all the digits of a small tail.
+// it.
 template <class Draw>
 void Staircase(Draw& draw) {
   const size_t own = Ladder::Size(Rungs(draw));
-  const auto band = FindBand(draw, TailUniform(draw, own + kConstants));
+  const auto band = FindBand(draw, TailUniform(draw));
   const auto within = (1 - band.scaled_tail) * draw.Constant(own + kMass);
   draw.SetOutput(0, draw.Signed(0, band.index * draw.Constant(own + kStep) + within));
 }
 OPTNOISE_FILTER(Staircase)
+
+// The same noise, with a uniform of its own for the place in what the cut leaves of the band.
+template <class Draw>
+void FineStaircase(Draw& draw) {
+  const size_t own = Ladder::Size(Rungs(draw));
+  const auto band = FindBand(draw, TailUniform(draw)).index;
+  const auto gamma = draw.Constant(own + kGamma);
+  const auto start = IfBelow(band, 0.5, 0, band - 1 + gamma);
+  auto width = IfBelow(band, 0.5, gamma, 1);
+  if (draw.Count(TailCut::kIsCut) != 0) {
+    const auto left = draw.Constant(own + kCutSteps) - start;
+    width = IfBelow(left, 2, Min(width, left), width);  // A far cut adds nothing to the radius.
+  }
+  draw.SetOutput(0, draw.Signed(0, (start + draw.Uniform(1) * width) * draw.Constant(own + kStep)));
+}
+OPTNOISE_FILTER(FineStaircase)
 
 }  // namespace
 }  // namespace optnoise::internal::HWY_NAMESPACE
@@ -40,20 +57,42 @@ HWY_AFTER_NAMESPACE();
 namespace optnoise::internal {
 
 OPTNOISE_EXPORT_FORMULA(Staircase);
+OPTNOISE_EXPORT_FORMULA(FineStaircase);
 
-Transform StaircaseNoise::InCells(Grid grid) const {
-  const auto constants = [noise = *this, grid](Interval::Precision precision) {
+namespace {
+
+// The steps beyond which lies `tail`. They are convex in it, so they are the greatest of the
+// bands' lines, and a cut on an edge needs no decision.
+Interval StepsWithTail(const Interval& tail, const Interval& epsilon, const Interval& mass,
+                       const Interval& top) {
+  const Interval bands = Floor(Log(top / tail) / epsilon);
+  const auto line = [&](double k) { return k + (1 - tail * Exp(epsilon * k)) * mass; };
+  return -Min(-line(bands.Lower()), -line(bands.Upper()));
+}
+
+}  // namespace
+
+Transform StaircaseNoise::InCellsWithin(Grid grid, TailCut cut) const {
+  const bool fine = !OneUniformServes();
+  const auto constants = [noise = *this, grid, cut, fine](Interval::Precision precision) {
     precision += Ladder::kExtraPrecision;
     const Interval gamma = noise.discrete_ ? Interval(noise.inner_edge_, precision) / noise.step_
                                            : Interval(noise.gamma_, precision);
-    const Interval rise = Expm1(Interval(noise.epsilon_, precision));
+    const Interval epsilon(noise.epsilon_, precision);
+    const Interval rise = Expm1(epsilon);
     const Interval mass = gamma + 1 / rise;
+    const Interval top = 1 + (1 - gamma) / mass;
     const Interval step = Ldexp(Interval(noise.step_, precision), -grid.exponent);
-    std::vector<Interval> all = Ladder::Constants(noise.epsilon_, rise, 1 + (1 - gamma) / mass);
+    std::vector<Interval> all = Ladder::Constants(cut, noise.epsilon_, rise, top);
     all.push_back(step);
     all.push_back(mass * step);
+    all.push_back(gamma);
+    if (fine && cut.delta > 0) {
+      all.push_back(StepsWithTail(all[TailCut::kDropped], epsilon, mass, top));
+    }
     return all;
   };
+  if (fine) return {.formula = kFineStaircase, .uniforms = 2, .constants = constants};
   return {.formula = kStaircase, .constants = constants};
 }
 
@@ -140,10 +179,36 @@ double StaircaseNoise::Moment(double power) const {
   return step_ * (mass * mass / 3 + spread + spread * (1 + 2 * outer_) / (3 * mass)) * step_;
 }
 
-// A lowest band that is narrow but likely must still span many cells.
+std::optional<double> StaircaseNoise::RarestOuterStep() const {
+  const double mass = gamma_ + outer_;
+  const double band = std::floor(-std::log(mass * timing::kRareStep) / epsilon_);
+  if (band < 1) return std::nullopt;
+  return std::exp(-epsilon_ * band) / mass;
+}
+
+double StaircaseNoise::SizeForOneUniform() const {
+  const std::optional<double> chance = RarestOuterStep();
+  return chance ? step_ / timing::CellsForOneUniform(*chance) / timing::kLeastCell : 0;
+}
+
+bool StaircaseNoise::OneUniformServes() const {
+  const double typical = TypicalSize();
+  const double whole_cell = discrete_ ? Grid::ForIntegers(typical).spacing() : 0;
+  return std::max(typical, whole_cell / timing::kLeastCell) >= SizeForOneUniform();
+}
+
 double StaircaseNoise::TypicalSize() const {
+  // A lowest band that is narrow but likely must still span many cells.
   const bool likely = epsilon_ > 1 && gamma_ > 0x1p-10 * outer_;
-  return likely ? std::min(Moment(1), 256 * gamma_ * step_) : Moment(1);
+  const double mean = Moment(1);
+  const double typical = likely ? std::min(mean, 256 * gamma_ * step_) : mean;
+  if (!RarestOuterStep()) return typical;
+  // To spare the second uniform, a cell may grow to 2^-14 of the noise and of that band.
+  const double for_one = SizeForOneUniform();
+  if (!discrete_ && for_one <= 64 * (likely ? std::min(mean, gamma_ * step_) : mean)) {
+    return std::max(typical, for_one);
+  }
+  return std::max(typical, step_ / timing::kMostCellsInAStep / timing::kLeastCell);
 }
 
 }  // namespace optnoise::internal

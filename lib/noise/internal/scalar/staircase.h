@@ -8,11 +8,13 @@
 // the two-sided geometric.
 #pragma once
 
-#include "optnoise/lib/noise/internal/noise.h"
+#include <optional>
+
+#include "optnoise/lib/noise/internal/scalar/cuttable.h"
 
 namespace optnoise::internal {
 
-class StaircaseNoise final : public Noise {
+class StaircaseNoise final : public CuttableNoise {
  public:
   // Gamma is in (0, 1].
   StaircaseNoise(double epsilon, double step, double gamma);
@@ -27,7 +29,7 @@ class StaircaseNoise final : public Noise {
   double Moment(double power) const override;
   double TypicalSize() const override;
   bool flat_around_integers() const override { return discrete_; }
-  Transform InCells(Grid grid) const override;
+  Transform InCellsWithin(Grid grid, TailCut cut) const override;
 
   double gamma() const { return gamma_; }
   double width() const { return inner_edge_ + 0.5; }  // If discrete.
@@ -36,6 +38,11 @@ class StaircaseNoise final : public Noise {
 
  private:
   double Band(double steps) const;
+  // For staircase/timing.h: the chance of the last outer step that is drawn in practice, if any,
+  // and the least typical size at which one uniform serves it.
+  std::optional<double> RarestOuterStep() const;
+  double SizeForOneUniform() const;
+  bool OneUniformServes() const;
 
   double epsilon_;
   double step_;

@@ -14,7 +14,8 @@ constexpr double kLeastDropped = 1e-300;
 
 }  // namespace
 
-TruncatedNoise::TruncatedNoise(std::shared_ptr<const Noise> whole, double epsilon, double delta)
+TruncatedNoise::TruncatedNoise(std::shared_ptr<const CuttableNoise> whole, double epsilon,
+                               double delta)
     : whole_(std::move(whole)),
       epsilon_(epsilon),
       delta_(delta),
@@ -35,21 +36,14 @@ double TruncatedNoise::HardBound() const {
   return std::isinf(cut_) ? cut_ : whole_->SizeWithTail(dropped_ * (1 - 0x1p-40)) * (1 + 0x1p-40);
 }
 
-// Where little is kept, the filter's error follows the whole noise, so the grid is a bit coarser.
-double TruncatedNoise::TypicalSize() const { return std::min(whole_->TypicalSize(), 16 * cut_); }
+// Where little is kept, the filter's error still follows the whole noise, so the grid is coarser.
+double TruncatedNoise::TypicalSize() const {
+  const double whole = whole_->TypicalSize();
+  return std::clamp(16 * cut_, 0x1p-14 * whole, whole);
+}
 
 Transform TruncatedNoise::InCells(Grid grid) const {
-  Transform transform = whole_->InCells(grid);
-  transform.constants = [whole = transform.constants, epsilon = epsilon_,
-                         delta = delta_](Interval::Precision precision) {
-    std::vector<Interval> constants = whole(precision);
-    const Interval growth = Expm1(Interval(epsilon, precision));
-    const Interval total = growth + 2 * delta;
-    constants.push_back(2 * delta / total);
-    constants.push_back(growth / total);
-    return constants;
-  };
-  return transform;
+  return whole_->InCellsWithin(grid, {epsilon_, delta_});
 }
 
 }  // namespace optnoise::internal

@@ -10,7 +10,7 @@
 
 #include <memory>
 
-#include "optnoise/lib/noise/internal/noise.h"
+#include "optnoise/lib/noise/internal/scalar/cuttable.h"
 
 namespace optnoise::internal {
 
@@ -18,8 +18,7 @@ class TruncatedNoise final : public Noise {
  public:
   static constexpr double kMostDelta = 0.5;
 
-  // `whole` must take its size from TailUniform.
-  TruncatedNoise(std::shared_ptr<const Noise> whole, double epsilon, double delta);
+  TruncatedNoise(std::shared_ptr<const CuttableNoise> whole, double epsilon, double delta);
 
   double Density(double size) const override {
     return size > cut_ ? 0 : whole_->Density(size) / kept_;
@@ -34,7 +33,7 @@ class TruncatedNoise final : public Noise {
   Transform InCells(Grid grid) const override;
 
  private:
-  std::shared_ptr<const Noise> whole_;
+  std::shared_ptr<const CuttableNoise> whole_;
   double epsilon_;
   double delta_;
   double dropped_;  // tau

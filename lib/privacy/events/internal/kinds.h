@@ -13,6 +13,7 @@
   X(ReadDp)                               \
   X(ReadGaussian)                         \
   X(ReadGeometric)                        \
+  X(ReadL2KNorm)                          \
   X(ReadLaplace)                          \
   X(ReadResponse)                         \
   X(ReadShaped)                           \

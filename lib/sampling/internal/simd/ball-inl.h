@@ -110,6 +110,11 @@ HWY_INLINE Ball Floor(Ball a) {
   return {hn::Floor(a.middle), RadiusIf(decided, Splat(0))};
 }
 
+// It moves by no more than either operand. The sum, unlike the greater radius, keeps a NaN.
+HWY_INLINE Ball Min(Ball a, Ball b) {
+  return {hn::Min(a.middle, b.middle), hn::Add(a.radius, b.radius)};
+}
+
 // a < b ? yes : no, without a branch.
 HWY_INLINE Ball IfBelow(Ball a, Ball b, Ball yes, Ball no) {
   const Vector reach = hn::Mul(hn::Add(a.radius, b.radius), Splat(kStretch));

@@ -28,17 +28,17 @@ class BallDraw {
         radii_(batch.radii + GroupedIndex(first, batch.outputs)) {}
 
   HWY_INLINE size_t outputs() const { return outputs_; }
-  HWY_INLINE size_t constants() const { return constants_.size(); }
+  HWY_INLINE size_t Count(size_t index) const { return static_cast<int>(constants_[index].middle); }
   HWY_INLINE Ball Constant(size_t index) const {
     return {Splat(constants_[index].middle), Splat(constants_[index].radius)};
   }
-  // The radius covers the conversion to a double and all the places not yet drawn.
+  // The middle of what the places not yet drawn can give. It is rounded twice.
   HWY_INLINE Ball Uniform(size_t index) const {
     const auto digits = hn::And(Word(index), hn::Set(Words(), kUniformMask));
     const Vector middle =
-        hn::Mul(hn::ConvertTo(Doubles(), hn::BitCast(hn::RebindToSigned<Doubles>(), digits)),
-                Splat(0x1p-63));
-    return {middle, hn::MulAdd(middle, Splat(kRounding), Splat(0x1p-63))};
+        hn::MulAdd(hn::ConvertTo(Doubles(), hn::BitCast(hn::RebindToSigned<Doubles>(), digits)),
+                   Splat(0x1p-63), Splat(0x1p-64));
+    return {middle, hn::MulAdd(middle, Splat(kRounding), Splat(0x1p-64))};
   }
   HWY_INLINE Ball Signed(size_t index, Ball size) const {
     const auto sign = hn::AndNot(hn::Set(Words(), kUniformMask), Word(index));
@@ -53,7 +53,43 @@ class BallDraw {
             hn::LoadU(Doubles(), radii_ + index * kGroup)};
   }
 
+  HWY_INLINE Ball ConstantAt(size_t first, size_t count, Ball position) const {
+    const Index index = IndexAt(position, count);
+    const auto doubled = hn::ShiftLeft<1>(index.value);
+    const Vector radius = hn::GatherIndex(Doubles(), &constants_[first].radius, doubled);
+    return {hn::GatherIndex(Doubles(), &constants_[first].middle, doubled),
+            RadiusIf(index.known, radius)};
+  }
+  HWY_INLINE void Insert(size_t last, Ball position, Ball value) {
+    static_assert(kGroup == 8);
+    const Index index = IndexAt(position, last + 1);
+    const auto place = hn::Add(hn::ShiftLeft<3>(index.value), hn::Iota(Indices(), 0));
+    SetOutput(last, {hn::GatherIndex(Doubles(), middles_, place),
+                     hn::GatherIndex(Doubles(), radii_, place)});
+    hn::ScatterIndex(value.middle, Doubles(), middles_, place);
+    hn::ScatterIndex(value.radius, Doubles(), radii_, place);
+    if (hn::AllTrue(Doubles(), index.known)) return;
+    for (size_t i = 0; i <= last; ++i) {
+      SetOutput(i, {Output(i).middle, RadiusIf(index.known, Output(i).radius)});
+    }
+  }
+
  private:
+  using Indices = hn::RebindToSigned<Doubles>;
+  struct Index {
+    hn::Vec<Indices> value;  // 0 unless it is known.
+    hn::Mask<Doubles> known;
+  };
+
+  static HWY_INLINE Index IndexAt(Ball position, size_t count) {
+    const Ball whole = Floor(position);
+    const auto known = hn::And(hn::Eq(whole.radius, Splat(0)),
+                               hn::And(hn::Ge(whole.middle, Splat(0)),
+                                       hn::Lt(whole.middle, Splat(static_cast<double>(count)))));
+    const Vector in_low_bits = hn::Add(hn::IfThenElseZero(known, whole.middle), Splat(0x1p52));
+    return {hn::BitCast(Indices(), hn::Xor(in_low_bits, Splat(0x1p52))), known};
+  }
+
   HWY_INLINE hn::Vec<Words> Word(size_t index) const {
     return hn::LoadU(Words(), words_ + index * kGroup);
   }

@@ -1,8 +1,8 @@
 // Compiles a transform, written once, into the filter for every SIMD target and the fallback.
-// lib/noise/laplace.cc is the shortest example.
+// lib/noise/internal/scalar/laplace.cc is the shortest example.
 //
 // A formula is `template <class Draw> void Name(Draw& draw)`. It reads uniforms and constants from
-// the draw (see ExactDraw), combines them with + - * /, Log, Exp, Sqrt, Sin, Cos, Floor and
+// the draw (see ExactDraw), combines them with + - * /, Log, Exp, Sqrt, Sin, Cos, Floor, Min and
 // IfBelow, and sets each output. Literals must be doubles that are meant exactly. It never branches
 // on a number, so its time does not depend on the noise.
 //
@@ -67,14 +67,14 @@ HWY_INLINE void Transpose(const FilterBatch& batch, double* values) {
 // Narrow targets have too few registers to gain from interleaving.
 using WidestDraw = std::conditional_t<(kLanes > 2), InterleavedDraw, BallDraw>;
 
-template <void (*kWidest)(WidestDraw&), void (*kSingle)(BallDraw&)>
+template <class Widest, void (*kWidest)(Widest&), void (*kSingle)(BallDraw&)>
 HWY_INLINE void RunFilter(const FilterBatch batch) {
   FilterBatch rest = batch;
-  if constexpr (!std::is_same_v<WidestDraw, BallDraw>) {
+  if constexpr (!std::is_same_v<Widest, BallDraw>) {
     // From the start of a group, the chains' addresses are cheap to work out.
     constexpr size_t kDraws = kChains * kLanes;
     for (; rest.groups >= kDraws / kGroup; rest.groups -= kDraws / kGroup) {
-      WidestDraw draw(rest);
+      Widest draw(rest);
       kWidest(draw);
       rest.words += kDraws * batch.uniforms;
       rest.middles += kDraws * batch.outputs;
@@ -96,10 +96,13 @@ HWY_AFTER_NAMESPACE();
 #ifndef OPTNOISE_FILTER
 // After the formula, inside HWY_NAMESPACE.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
-#define OPTNOISE_FILTER(Name)                               \
+#define OPTNOISE_FILTER_ON(Name, Draw)                      \
   HWY_FLATTEN void Name##Filter(const FilterBatch& batch) { \
-    RunFilter<Name<WidestDraw>, Name<BallDraw>>(batch);     \
+    RunFilter<Draw, Name<Draw>, Name<BallDraw>>(batch);     \
   }
+#define OPTNOISE_FILTER(Name) OPTNOISE_FILTER_ON(Name, WidestDraw)
+// One vector at a time, for long draws, of which a block holds too few to interleave.
+#define OPTNOISE_PLAIN_FILTER(Name) OPTNOISE_FILTER_ON(Name, BallDraw)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Under HWY_ONCE: defines the Formula k<Name>.

@@ -44,6 +44,7 @@ OPTNOISE_EACH_BINARY(operator+)
 OPTNOISE_EACH_BINARY(operator-)
 OPTNOISE_EACH_BINARY(operator*)
 OPTNOISE_EACH_BINARY(operator/)
+OPTNOISE_EACH_BINARY(Min)
 #undef OPTNOISE_EACH_UNARY
 #undef OPTNOISE_EACH_BINARY
 
@@ -62,7 +63,7 @@ class InterleavedDraw {
 
   HWY_INLINE const BallDraw& first() const { return a_; }
   HWY_INLINE size_t outputs() const { return a_.outputs(); }
-  HWY_INLINE size_t constants() const { return a_.constants(); }
+  HWY_INLINE size_t Count(size_t i) const { return a_.Count(i); }
   HWY_INLINE Balls Constant(size_t i) const { return Balls(a_.Constant(i)); }
   HWY_INLINE Balls Uniform(size_t i) const {
     return {a_.Uniform(i), b_.Uniform(i), c_.Uniform(i), d_.Uniform(i)};

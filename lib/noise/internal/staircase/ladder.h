@@ -1,16 +1,25 @@
-// The constants with which FindBand works. They come first among a formula's constants.
+// The constants with which FindBand works. They follow those of the tail's cut.
 #pragma once
 
 #include <cstddef>
 #include <vector>
 
+#include "optnoise/lib/noise/internal/scalar/cuttable.h"
 #include "optnoise/lib/numbers/internal/interval.h"
 
 namespace optnoise::internal {
 
 struct Ladder {
   // kTop and kBottom are doubles, rounded toward each other.
-  enum : size_t { kEpsilon, kPerEpsilon, kLogTop, kTop, kBottom, kRungs, kFirstRung };
+  enum : size_t {
+    kEpsilon = TailCut::kSize,
+    kPerEpsilon,
+    kLogTop,
+    kTop,
+    kBottom,
+    kRungs,
+    kFirstRung
+  };
   // Rung j spans 2^j bands, over which the tail rises by e^(epsilon 2^j) - 1 times itself.
   static constexpr size_t Rise(size_t rung) { return kFirstRung + 2 * rung; }
   static constexpr size_t Threshold(size_t rung) { return Rise(rung) + 1; }
@@ -21,8 +30,9 @@ struct Ladder {
   static constexpr double kRungError = 0x1p-51;
   static constexpr Interval::Precision kExtraPrecision = 64;
 
-  // `rise` is e^epsilon - 1, to at least 128 bits.
-  static std::vector<Interval> Constants(double epsilon, const Interval& rise, const Interval& top);
+  // The cut's and then these. `rise` is e^epsilon - 1, to at least 128 bits.
+  static std::vector<Interval> Constants(TailCut cut, double epsilon, const Interval& rise,
+                                         const Interval& top);
 };
 
 }  // namespace optnoise::internal

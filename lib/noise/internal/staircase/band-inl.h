@@ -12,7 +12,7 @@
 #define OPTNOISE_BAND_INL_H_
 #endif
 
-#include "optnoise/lib/noise/internal/ladder.h"
+#include "optnoise/lib/noise/internal/staircase/ladder.h"
 #include "optnoise/lib/sampling/internal/simd/formula-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -36,13 +36,10 @@ inline Band<Interval> FindBand(ExactDraw& draw, const Interval& tail) {
   return BandByLogarithm(draw, tail);
 }
 
-inline size_t Rungs(const ExactDraw& draw) {
-  return static_cast<size_t>(draw.Constant(Ladder::kRungs).Lower());
+template <class Draw>
+HWY_INLINE size_t Rungs(const Draw& draw) {
+  return draw.Count(Ladder::kRungs);
 }
-HWY_INLINE size_t Rungs(const BallDraw& draw) {
-  return static_cast<int>(hn::GetLane(draw.Constant(Ladder::kRungs).middle));
-}
-HWY_INLINE size_t Rungs(const InterleavedDraw& draw) { return Rungs(draw.first()); }
 
 class BandGuess {
  public:

@@ -1,4 +1,4 @@
-#include "optnoise/lib/noise/internal/joint/eulerian.h"
+#include "optnoise/lib/noise/internal/staircase/eulerian.h"
 
 #include <cmath>
 #include <limits>

@@ -1,11 +1,12 @@
-#include "optnoise/lib/noise/internal/ladder.h"
+#include "optnoise/lib/noise/internal/staircase/ladder.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace optnoise::internal {
 
-std::vector<Interval> Ladder::Constants(double epsilon, const Interval& rise, const Interval& top) {
+std::vector<Interval> Ladder::Constants(TailCut cut, double epsilon, const Interval& rise,
+                                        const Interval& top) {
   // The filter leaves tails below e^-30 to the fallback. Each squaring costs a bit of precision.
   constexpr double kReach = 30;
   constexpr int kMostRungs = 11;  // Past this the logarithm is faster, and there are no rungs.
@@ -13,7 +14,7 @@ std::vector<Interval> Ladder::Constants(double epsilon, const Interval& rise, co
   while (rungs <= kMostRungs && std::ldexp(epsilon, rungs) - epsilon < kReach) ++rungs;
   if (rungs > kMostRungs) rungs = 0;
 
-  std::vector<Interval> constants;
+  std::vector<Interval> constants = cut.Constants(top.precision());
   constants.reserve(Size(rungs) + 4);
   constants.emplace_back(epsilon, top.precision());
   constants.push_back(1 / constants[kEpsilon]);
