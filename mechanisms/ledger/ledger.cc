@@ -107,7 +107,7 @@ absl::StatusOr<Ledger> Ledger::Open(std::string_view path, std::function<bool()>
 }
 
 absl::StatusOr<Budget> Ledger::Share(const Rational& part) const {
-  if (part <= 0 || part > 1) {
+  if (part.sign() <= 0 || part > 1) {
     return Invalid("a share must be above 0 and at most 1, not ", AmountToString(part));
   }
   OPTNOISE_ASSIGN_OR_RETURN(const StoredBalance balance, ReadStoredBalance(path_, interrupted_));
