@@ -1,104 +1,92 @@
 #include "optnoise/mechanisms/queries/accumulator.h"
 
-#include <cmath>
 #include <functional>
+#include <utility>
 
 #include "optnoise/lib/support/status.h"
-#include "optnoise/mechanisms/queries/internal/bounding.h"
-#include "optnoise/mechanisms/queries/internal/totals.h"
+#include "optnoise/mechanisms/accumulation/internal/row_buffer.h"
+#include "optnoise/mechanisms/accumulation/internal/table_totals.h"
+#include "optnoise/mechanisms/accumulation/internal/tally_accumulator.h"
 
 namespace optnoise {
 
 class Accumulator::State {
  public:
-  State(std::shared_ptr<const QueryShape> shape, uint64_t seed, absl::uint128 source)
-      : shape_(std::move(shape)), source_(source), bounder_(*shape_, groups_, seed) {}
+  State(std::shared_ptr<const internal::QueryPlan> plan, uint64_t seed, absl::uint128 source)
+      : plan_(std::move(plan)),
+        rules_(plan_->schema->rules()),
+        source_(source),
+        keyer_(plan_->schema),
+        buffer_(rules_.value_columns.size()),
+        tallies_(plan_, seed,
+                 {[this](uint32_t person) { return keyer_.PersonHash(person); },
+                  [this](uint32_t cell) { return CellHash(cell); }}) {}
 
   absl::Status Add(const QueryRow& row) {
-    last_row_ = row.number;
-    if (row.values.size() != shape_->inputs.size()) {
-      return Invalid("a row needs ", shape_->inputs.size(), " values, not ", row.values.size());
+    refused_row_ = row.number;
+    if (row.values.size() != rules_.value_columns.size()) {
+      return Invalid("a row needs ", rules_.value_columns.size(), " values, not ",
+                     row.values.size());
     }
-    std::string person;
-    if (!shape_->spec.row_is_person) {
-      OPTNOISE_ASSIGN_OR_RETURN(person, shape_->PersonKey(row.person));
+    const size_t texts = rules_.group_by.size() + rules_.where.size();
+    const absl::Span<const std::string_view> groups =
+        row.groups.empty() && texts == 1 ? absl::MakeConstSpan(&row.group, 1) : row.groups;
+    if (groups.size() != texts)
+      return Invalid("a row needs ", texts, " groups, not ", groups.size());
+    OPTNOISE_ASSIGN_OR_RETURN(const auto keys, keyer_.KeyRow(row.person, groups, row.number));
+    if (keys) {
+      buffer_.Add(
+          keys->first, keys->second, [&row](size_t column) { return row.values[column]; },
+          [this](const internal::KeyedBatch& batch) { tallies_.Add(batch); });
     }
-    // Rows outside the list go before bounding, so that they use up nobody's share.
-    const std::optional<std::string_view> name = shape_->GroupKey(row.group, scratch_);
-    if (!name) return absl::OkStatus();
-    OPTNOISE_ASSIGN_OR_RETURN(const uint32_t group, groups_.Number(*name));
-    if (shape_->spec.row_is_person) {
-      Count(group, true, row.values);
-      return absl::OkStatus();
-    }
-    const uint64_t spelling = SpellingHash(row.person, person);
-    bounder_.Add(std::move(person), spelling, group, row);
-    return CheckSpellings();
+    return absl::OkStatus();
   }
 
-  absl::Status Flush() {
-    bounder_.FlushQueue();
-    return CheckSpellings();
+  absl::Status Read(TableSource& source) {
+    const auto sink = [this](const internal::KeyedBatch& batch) { tallies_.Add(batch); };
+    buffer_.Flush(sink);
+    return keyer_.Read(source, sink);
   }
 
-  int64_t refused_row() const { return bounder_.respelled_row().value_or(last_row_); }
+  const absl::Status& status() const { return keyer_.status(); }
+  int64_t refused_row() const { return status().ok() ? refused_row_ : keyer_.refused_row(); }
 
-  absl::Status CheckSpellings() const {
-    if (!bounder_.respelled_row()) return absl::OkStatus();
-    return Invalid(
-        "the person differs from an earlier one only in letter case, spacing or how a number is "
-        "written; use person_keys exact if they are two people, or person_keys merged if they are "
-        "one");
-  }
-
-  TableTotals Finish() {
-    bounder_.Drain([this](uint32_t group, bool first, absl::Span<const double> values) {
-      Count(group, first, values);
-    });
-    TableTotals table{shape_, {source_}, {}};
-    table.groups.reserve(totals_.size());
-    for (uint32_t group = 0; group < totals_.size(); ++group) {
-      if (totals_[group].people > 0) table.groups[groups_.name(group)] = std::move(totals_[group]);
+  internal::TableTotals Finish() {
+    buffer_.Flush([this](const internal::KeyedBatch& batch) { tallies_.Add(batch); });
+    internal::TableTotals totals = {plan_, {source_}, {}, tallies_.Finish(), keyer_.Report()};
+    for (uint32_t cell = 0; plan_->selects_groups() && cell < keyer_.cell_count(); ++cell) {
+      totals.names.push_back(keyer_.CellNames(cell));
     }
-    return table;
+    return totals;
   }
 
  private:
-  uint64_t SpellingHash(std::string_view text, std::string_view key) {
-    if (shape_->spec.person_keys != PersonKeys::kChecked || text == key) return 0;
-    const std::string_view spelling = shape_->Spelling(text, scratch_);
-    return spelling == key ? 0 : std::hash<std::string_view>()(spelling);
-  }
-
-  void Count(uint32_t group, bool new_person, absl::Span<const double> values) {
-    if (group >= totals_.size()) {
-      totals_.resize(groups_.size(), GroupTotals(shape_->columns.size()));
-    }
-    GroupTotals& totals = totals_[group];
-    totals.people += new_person ? 1 : 0;
-    ++totals.rows;
-    ColumnTotal* total = totals.columns.data();
-    for (const SummedColumn& column : shape_->columns) {
-      if (const double value = values[column.input]; !std::isnan(value)) {
-        ++total->present;
-        total->units += column.ToUnits(value);
+  // A public cell's number is public. Any other's is not, so its names are hashed.
+  uint64_t CellHash(uint32_t cell) {
+    if (!plan_->selects_groups()) return (cell + uint64_t{1}) * internal::kGoldenWord;
+    while (cell_hashes_.size() <= cell) {
+      uint64_t hash = 0;
+      for (const std::string& name : keyer_.CellNames(cell_hashes_.size())) {
+        hash = internal::Scramble(hash) + std::hash<std::string>()(name);
       }
-      ++total;
+      cell_hashes_.push_back(hash);
     }
+    return cell_hashes_[cell];
   }
 
-  std::shared_ptr<const QueryShape> shape_;
+  std::shared_ptr<const internal::QueryPlan> plan_;
+  const internal::RowRules& rules_;
   absl::uint128 source_;
-  GroupNumbers groups_;
-  ContributionBounder bounder_;
-  std::vector<GroupTotals> totals_;  // By group number.
-  std::string scratch_;
-  int64_t last_row_ = 0;
+  internal::RowKeyer keyer_;
+  internal::RowBuffer buffer_;
+  internal::TallyAccumulator tallies_;
+  std::vector<uint64_t> cell_hashes_;
+  int64_t refused_row_ = 0;
 };
 
-Accumulator::Accumulator(std::shared_ptr<const QueryShape> shape, uint64_t seed,
+Accumulator::Accumulator(std::shared_ptr<const internal::QueryPlan> plan, uint64_t seed,
                          absl::uint128 source)
-    : state_(std::make_unique<State>(std::move(shape), seed, source)) {}
+    : state_(std::make_unique<State>(std::move(plan), seed, source)) {}
 Accumulator::Accumulator(Accumulator&&) noexcept = default;
 Accumulator& Accumulator::operator=(Accumulator&&) noexcept = default;
 Accumulator::~Accumulator() = default;
@@ -108,9 +96,14 @@ absl::Status Accumulator::Add(const QueryRow& row) {
   return state_->Add(row);
 }
 
+absl::Status Accumulator::Read(TableSource& source) {
+  if (!state_) return Invalid("the accumulator is already finished");
+  return state_->Read(source);
+}
+
 absl::StatusOr<PartialResult> Accumulator::Finish() {
   if (!state_) return Invalid("the accumulator is already finished");
-  OPTNOISE_RETURN_IF_ERROR(state_->Flush());
+  OPTNOISE_RETURN_IF_ERROR(state_->status());
   return PartialResult(std::exchange(state_, nullptr)->Finish());
 }
 

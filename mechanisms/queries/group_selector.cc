@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "optnoise/lib/noise/internal/scalar/selection_threshold.h"
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/sampling/internal/sampler.h"
@@ -13,10 +14,11 @@ using internal::DefaultFloatingPoint;
 using internal::Sampler;
 using internal::SelectionThreshold;
 
-GroupSelector::GroupSelector(const SelectionThreshold& threshold, Guarantee guarantee)
-    : threshold_(threshold),
-      guarantee_(std::move(guarantee)),
-      sampler_(std::make_shared<const Sampler>(threshold.AsNoise())) {}
+struct GroupSelector::State {
+  SelectionThreshold threshold;
+  Guarantee guarantee;
+  Sampler sampler;
+};
 
 absl::StatusOr<GroupSelector> GroupSelector::Create(double epsilon, double delta,
                                                     int64_t groups_per_person) {
@@ -33,13 +35,18 @@ absl::StatusOr<GroupSelector> GroupSelector::Create(double epsilon, double delta
   }
   OPTNOISE_ASSIGN_OR_RETURN(const SelectionThreshold threshold,
                             SelectionThreshold::Create(each_epsilon, each_delta));
-  return GroupSelector(threshold,
-                       Guarantee::Dp(each_epsilon, each_delta).Repeated(groups_per_person));
+  return GroupSelector(std::make_shared<const State>(
+      State{threshold, Guarantee::Dp(each_epsilon, each_delta).Repeated(groups_per_person),
+            Sampler(threshold.AsNoise())}));
 }
+
+double GroupSelector::Chance(int64_t people) const { return state_->threshold.Chance(people); }
+int64_t GroupSelector::SureSize() const { return state_->threshold.SureSize(); }
+const Guarantee& GroupSelector::guarantee() const { return state_->guarantee; }
 
 absl::StatusOr<std::vector<bool>> GroupSelector::Select(absl::Span<const int64_t> people) const {
   std::vector<int64_t> margins(people.begin(), people.end());
-  OPTNOISE_RETURN_IF_ERROR(sampler_->AddNoise(absl::MakeSpan(margins)));
+  OPTNOISE_RETURN_IF_ERROR(state_->sampler.AddNoise(absl::MakeSpan(margins)));
   std::vector<bool> shown(margins.size());
   for (size_t i = 0; i < margins.size(); ++i) shown[i] = margins[i] >= 0;
   return shown;

@@ -12,16 +12,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
-#include "optnoise/lib/noise/internal/scalar/selection_threshold.h"
 #include "optnoise/lib/privacy/guarantee.h"
 
 namespace optnoise {
-
-namespace internal {
-class Sampler;
-}
 
 class GroupSelector {
  public:
@@ -31,16 +27,15 @@ class GroupSelector {
 
   absl::StatusOr<std::vector<bool>> Select(absl::Span<const int64_t> people) const;
 
-  double Chance(int64_t people) const { return threshold_.Chance(people); }
-  int64_t SureSize() const { return threshold_.SureSize(); }  // Groups this large always show.
-  const Guarantee& guarantee() const { return guarantee_; }   // Of one call of Select.
+  double Chance(int64_t people) const;
+  int64_t SureSize() const;            // Groups this large always show.
+  const Guarantee& guarantee() const;  // Of one call of Select.
 
  private:
-  GroupSelector(const internal::SelectionThreshold& threshold, Guarantee guarantee);
+  struct State;
+  explicit GroupSelector(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-  internal::SelectionThreshold threshold_;
-  Guarantee guarantee_;
-  std::shared_ptr<const internal::Sampler> sampler_;
+  std::shared_ptr<const State> state_;
 };
 
 }  // namespace optnoise

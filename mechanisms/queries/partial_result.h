@@ -13,12 +13,16 @@
 #include <vector>
 
 #include "optnoise/lib/numbers/rational.h"
+#include "optnoise/lib/tables/row_rules.h"
 
 namespace optnoise {
 
+namespace internal {
 struct TableTotals;
+}
 
-// One group's true figures, after bounding and before noise.
+// One group's true figures, after the limits that were given, and before any that is chosen and the
+// noise. A mean without bounds has no totals here.
 struct InsecureGroupTotals {
   struct Column {
     int64_t present = 0;  // Rows that have a value.
@@ -26,7 +30,7 @@ struct InsecureGroupTotals {
     friend bool operator==(const Column&, const Column&) = default;
   };
 
-  std::string group;
+  std::string group;  // With several columns, their names with a comma between.
   int64_t people = 0;
   int64_t rows = 0;
   std::vector<Column> sums;   // One for each of QuerySpec::sums.
@@ -48,17 +52,19 @@ class PartialResult {
   // Query::ReadPartial reads it back, on any machine.
   absl::StatusOr<std::string> Serialize() const;
 
+  // What was read, matched and left out, with the notices for the holder of the rows. Not private.
+  absl::StatusOr<ReadingReport> Report() const;
+
   // For tests: the groups that have people, by name. Not private.
   absl::StatusOr<std::vector<InsecureGroupTotals>> InsecureTotals() const;
 
  private:
   friend class Accumulator;
   friend class Query;
-  explicit PartialResult(TableTotals totals);
+  explicit PartialResult(internal::TableTotals totals);
   absl::Status CheckUnused() const;
-  absl::Status CheckQuery(const std::string& fingerprint) const;
 
-  std::unique_ptr<TableTotals> totals_;
+  std::unique_ptr<internal::TableTotals> totals_;
 };
 
 }  // namespace optnoise

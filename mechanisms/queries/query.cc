@@ -2,57 +2,50 @@
 
 #include <array>
 
-#include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/random/bit_source.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/queries/internal/release.h"
 
 namespace optnoise {
 
-using internal::DefaultFloatingPoint;
-
-struct Query::State {
-  std::shared_ptr<const QueryShape> shape;
-  Design design;
-  Estimator estimator;
-};
-
 absl::StatusOr<Query> Query::Create(QuerySpec spec) {
-  const DefaultFloatingPoint environment;
-  OPTNOISE_ASSIGN_OR_RETURN(auto shape, QueryShape::Create(std::move(spec)));
-  OPTNOISE_ASSIGN_OR_RETURN(Design design, Design::For(*shape));
-  OPTNOISE_ASSIGN_OR_RETURN(Estimator estimator, Estimator::For(shape, design));
-  return Query(std::make_shared<const State>(
-      State{std::move(shape), std::move(design), std::move(estimator)}));
+  OPTNOISE_ASSIGN_OR_RETURN(auto plan, internal::QueryPlan::Create(std::move(spec)));
+  return Query(std::move(plan));
 }
 
-const std::vector<std::string>& Query::columns() const { return state_->shape->inputs; }
+const std::vector<std::string>& Query::columns() const {
+  return plan_->schema->rules().value_columns;
+}
 
-std::vector<std::string> Query::figure_names() const {
-  const QuerySpec& spec = state_->shape->spec;
+std::vector<std::string> Query::group_columns() const {
   std::vector<std::string> names;
-  if (spec.count) names.emplace_back("count");
-  for (const BoundedColumn& sum : spec.sums) names.push_back("sum_" + sum.column);
-  for (const BoundedColumn& mean : spec.means) names.push_back("mean_" + mean.column);
+  for (const GroupColumn& group : plan_->schema->rules().group_by) names.push_back(group.column);
   return names;
 }
 
-Budget Query::cost() const { return {state_->shape->spec.epsilon, state_->shape->spec.delta}; }
-
-std::string Query::mechanism() const {
-  const Design& design = state_->design;
-  if (!design.noise) return "group selection";
-  return Concat(design.noise->name(), design.selector ? " with group selection" : "");
+std::vector<std::string> Query::figure_names() const {
+  std::vector<std::string> names;
+  for (const internal::AskedFigure& figure : plan_->figures) names.push_back(figure.name);
+  return names;
 }
 
-const std::optional<GroupSelector>& Query::selector() const { return state_->design.selector; }
+Budget Query::cost() const { return plan_->cost; }
+Guarantee Query::guarantee() const { return plan_->guarantee; }
+std::string Query::mechanism() const { return MechanismOf(*plan_); }
+absl::StatusOr<QueryForecast> Query::Forecast() const { return ForecastOf(*plan_); }
 
 absl::StatusOr<std::string> Query::PersonKey(std::string_view person) const {
-  return state_->shape->PersonKey(person);
+  return plan_->schema->PersonKey(person);
 }
 
 std::optional<std::string> Query::GroupKey(std::string_view group) const {
-  std::string scratch;
-  return std::optional<std::string>(state_->shape->GroupKey(group, scratch));
+  return plan_->schema->GroupKey(group);
+}
+
+absl::StatusOr<PartialResult> Query::Read(TableSource& source) const {
+  OPTNOISE_ASSIGN_OR_RETURN(Accumulator accumulator, NewAccumulator());
+  OPTNOISE_RETURN_IF_ERROR(accumulator.Read(source));
+  return accumulator.Finish();
 }
 
 absl::StatusOr<Accumulator> Query::NewAccumulator() const {
@@ -64,25 +57,39 @@ absl::StatusOr<Accumulator> Query::NewAccumulator() const {
 absl::StatusOr<Accumulator> Query::InsecureNewAccumulator(uint64_t seed) const {
   std::array<uint64_t, 2> source{};
   OPTNOISE_RETURN_IF_ERROR(SecureBits().Fill(absl::MakeSpan(source)));
-  return Accumulator(state_->shape, seed, absl::MakeUint128(source[0], source[1]));
+  return Accumulator(plan_, seed, absl::MakeUint128(source[0], source[1]));
 }
 
 absl::StatusOr<PartialResult> Query::ReadPartial(std::string_view bytes) const {
-  OPTNOISE_ASSIGN_OR_RETURN(TableTotals totals, DecodeTotals(state_->shape, bytes));
+  OPTNOISE_ASSIGN_OR_RETURN(internal::TableTotals totals, DecodeTotals(plan_, bytes));
   return PartialResult(std::move(totals));
 }
 
+absl::StatusOr<std::shared_ptr<const internal::QueryPlan>> Query::PlanFor(
+    const PartialResult& totals) const {
+  OPTNOISE_RETURN_IF_ERROR(totals.CheckUnused());
+  const std::string& fingerprint = totals.totals_->plan->fingerprint;
+  if (fingerprint == plan_->fingerprint) return plan_;
+  auto earlier = PlanWithLimitsOfOne(plan_);
+  if (earlier.ok() && fingerprint == (*earlier)->fingerprint) return earlier;
+  return Invalid("the partial result belongs to a query with other parameters");
+}
+
 absl::StatusOr<ReleasedTable> Query::Release(PartialResult totals) const {
-  OPTNOISE_RETURN_IF_ERROR(totals.CheckQuery(state_->shape->fingerprint));
-  const std::unique_ptr<const TableTotals> used_up = std::move(totals.totals_);
-  return ReleaseTotals(state_->design, state_->estimator, *used_up);
+  OPTNOISE_ASSIGN_OR_RETURN(totals.totals_->plan, PlanFor(totals));
+  OPTNOISE_ASSIGN_OR_RETURN(ReleasedTable table, ReleaseTotals(*totals.totals_));
+  if (totals.totals_->plan != plan_) {
+    table.notes.emplace_back("These totals were made with a limit of 1 where this query has none.");
+  }
+  return table;
 }
 
 // The charge comes last, so that no failure wastes it. Until then the table is only in memory.
 absl::StatusOr<ReleasedTable> Query::Release(PartialResult totals, const Ledger& ledger,
                                              std::string_view label) const {
+  OPTNOISE_ASSIGN_OR_RETURN(const auto plan, PlanFor(totals));
   OPTNOISE_ASSIGN_OR_RETURN(ReleasedTable table, Release(std::move(totals)));
-  OPTNOISE_RETURN_IF_ERROR(ledger.Charge(cost(), label, mechanism()));
+  OPTNOISE_RETURN_IF_ERROR(ledger.Charge(plan->cost, label, MechanismOf(*plan), plan->guarantee));
   return table;
 }
 

@@ -11,7 +11,7 @@ class Trials {
   Trials(QuerySpec spec, int groups, int people, const std::vector<double>& values, int runs = 1) {
     spec.grouped = true;
     spec.public_groups = NumberedGroups(groups);
-    const Query query = Must(Query::Create(spec));
+    const Query query = WithLimits(spec);
     mechanism = query.mechanism();
     Accumulator accumulator = Must(query.NewAccumulator());
     int64_t person = 0;

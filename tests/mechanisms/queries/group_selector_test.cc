@@ -1,5 +1,8 @@
+#include "optnoise/mechanisms/queries/group_selector.h"
+
 #include <algorithm>
 
+#include "optnoise/lib/noise/internal/scalar/selection_threshold.h"
 #include "optnoise/lib/sampling/internal/sampler.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
 

@@ -51,6 +51,8 @@ TEST(Keys, TwoEncodingsOfAnAccentAreOneSpelling) {
   EXPECT_EQ(totals[0].group, joined);
   EXPECT_EQ(totals[0].people, 2);
   spec.public_groups = Names{apart, joined};
+  EXPECT_TRUE(FailsWith(Query::Create(spec), "repeat"));
+  spec.public_groups = Names{apart};
   EXPECT_EQ(Must(Query::Create(spec)).GroupKey(joined), apart);
 }
 

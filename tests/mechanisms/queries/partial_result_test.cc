@@ -15,6 +15,7 @@ QuerySpec StoredSpec() {
           .sums = {{"x", -4, 4}},
           .grouped = true,
           .public_groups = Names{"a", "b"},
+          .groups_per_person = 1,
           .rows_per_group = 2};
 }
 TestTable StoredRows() {
@@ -98,7 +99,10 @@ TEST(PartialResult, UnderARightChecksumOnlyPossibleTotalsAreRead) {
 }
 
 TEST(PartialResult, ReadsVersionOne) {
-  const Query query = Must(Query::Create(StoredSpec()));
+  // When these bytes were written, leaving out the limit on groups made it 1.
+  QuerySpec spec = StoredSpec();
+  spec.groups_per_person.reset();
+  const Query query = Must(Query::Create(spec));
   std::string bytes = absl::HexStringToBytes(
       "6f70746e6f6973650100000000000000ff3d581c02c99fb8952b4c88a4dfdbbf8d4219a376145c4e3f015e21"
       "e19ec2d50100000000000000b9cc3ef612b638ff842d60f7f338794102000000000000000100000000000000"
@@ -108,8 +112,15 @@ TEST(PartialResult, ReadsVersionOne) {
   const std::vector<InsecureGroupTotals> expected = {{"a", 2, 3, {{2, Rational(11, 2)}}, {}},
                                                      {"b", 1, 1, {{1, -3}}, {}}};
   EXPECT_EQ(Must(Must(query.ReadPartial(bytes)).InsecureTotals()), expected);
-  bytes[8] = 2;
-  EXPECT_TRUE(FailsWith(query.ReadPartial(bytes), "version 2"));
+  PartialResult again = Must(query.ReadPartial(Must(Must(query.ReadPartial(bytes)).Serialize())));
+  EXPECT_EQ(Must(again.InsecureTotals()), expected);
+  EXPECT_TRUE(FailsWith(again.Merge(Accumulate(query, {})), "state those limits"));
+  Must(again.Merge(Accumulate(Must(Query::Create(StoredSpec())), {{"di", "b", {1}}})));
+  const ReleasedTable table = Must(query.Release(std::move(again)));
+  EXPECT_THAT(table.limits, testing::IsEmpty());
+  EXPECT_THAT(table.notes, testing::ElementsAre(testing::HasSubstr("limit of 1")));
+  bytes[8] = 3;
+  EXPECT_TRUE(FailsWith(query.ReadPartial(bytes), "version 3"));
 }
 
 }  // namespace

@@ -1,66 +1,77 @@
-// Records what the noise is given for a table, and replays it without each person in turn.
+// Works out what the noise is given for a table, and replays it without each person in turn.
 #include <map>
 #include <random>
 #include <set>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
-#include "optnoise/mechanisms/queries/internal/release.h"
+#include "optnoise/mechanisms/statistics/internal/bounded/design.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
 
 namespace optnoise {
 namespace {
 
 using internal::kInfinity;
+using internal::TotalsDesign;
 
+constexpr int kGroups = 4;
 using Call = std::vector<absl::int128>;
 
-class RecordingNoise final : public TotalsNoise {
- public:
-  explicit RecordingNoise(const TotalsNoise& real) : real_(real) {}
-
-  absl::Status Add(absl::Span<const absl::int128> exact, absl::Span<double> noisy) const override {
-    calls.emplace_back(exact.begin(), exact.end());
-    return real_.Add(exact, noisy);
+// The sums and means of `spec` are of different columns, except that a first of each may be one.
+internal::BoundedFigures FiguresOf(const QuerySpec& spec) {
+  internal::BoundedFigures asked = {.count = spec.count,
+                                    .groups_per_person = spec.groups_per_person.value_or(0),
+                                    .rows_per_group = spec.rows_per_group.value_or(0),
+                                    .public_groups = kGroups};
+  for (const BoundedColumn& sum : spec.sums) {
+    asked.sum_columns.push_back(asked.columns.size());
+    asked.columns.emplace_back(0, sum);
   }
-  absl::Status Simulate(absl::Span<double> zeros, BitSource& bits) const override {
-    return real_.Simulate(zeros, bits);
+  for (const BoundedColumn& mean : spec.means) {
+    const bool shared = !spec.sums.empty() && spec.sums[0] == mean;
+    asked.mean_columns.push_back(shared ? 0 : asked.columns.size());
+    if (!shared) asked.columns.emplace_back(0, mean);
+    asked.columns[asked.mean_columns.back()].has_mean = true;
   }
-  double Variance(const LinearForm& form) const override { return real_.Variance(form); }
-  std::optional<double> ErrorBar(size_t index, double confidence) const override {
-    return real_.ErrorBar(index, confidence);
-  }
-  bool counts_are_whole() const override { return real_.counts_are_whole(); }
-  std::string name() const override { return real_.name(); }
-  const Request& request() const override { return real_.request(); }
-
-  mutable std::vector<Call> calls;
-
- private:
-  const TotalsNoise& real_;
-};
+  return asked;
+}
 
 struct Replayer {
   explicit Replayer(const QuerySpec& spec)
       : query(Must(Query::Create(spec))),
-        shape(Must(QueryShape::Create(spec))),
-        design(Must(Design::For(*shape))),
-        estimator(Must(Estimator::For(shape, design))) {}
+        asked(FiguresOf(spec)),
+        design(Must(TotalsDesign::For(asked, {false, spec.epsilon.convert_to<double>(),
+                                              ToDouble(spec.delta, Rounding::kDown)}))) {}
 
   std::vector<Call> Record(const TestTable& table, uint64_t seed) const {
-    const auto recorder = std::make_shared<RecordingNoise>(*design.noise);
-    const std::string bytes = Must(Accumulate(query, table, seed).Serialize());
-    Must(ReleaseTotals({design.layout, recorder}, estimator, Must(DecodeTotals(shape, bytes))));
-    return recorder->calls;
+    std::vector<internal::BoundedTotals> groups(kGroups);
+    for (internal::BoundedTotals& group : groups) group.columns.resize(asked.columns.size());
+    for (const InsecureGroupTotals& exact : TrueTotals(query, table, seed)) {
+      internal::BoundedTotals& group = groups[exact.group[1] - '0'];
+      group.rows = exact.rows;
+      const auto set = [&](size_t column, const InsecureGroupTotals::Column& total) {
+        const BigInt units = numerator(total.sum * ToRational(asked.columns[column].units_per_one));
+        group.columns[column] = {total.present, units.convert_to<__int128>()};
+      };
+      for (size_t i = 0; i < exact.sums.size(); ++i) set(asked.sum_columns[i], exact.sums[i]);
+      for (size_t i = 0; i < exact.means.size(); ++i) set(asked.mean_columns[i], exact.means[i]);
+    }
+    std::vector<Call> calls(1);
+    for (const internal::BoundedTotals& group : groups) {
+      if (calls.back().size() == design.noise->dimension()) calls.emplace_back();
+      for (const auto& measured : design.layout.measurements) {
+        calls.back().push_back(measured.Of(group));
+      }
+    }
+    return calls;
   }
 
   Query query;
-  std::shared_ptr<const QueryShape> shape;
-  Design design;
-  Estimator estimator;
+  internal::BoundedFigures asked;
+  TotalsDesign design;
 };
 
 // The largest share of the declared sensitivity that the change uses, in exact arithmetic.
-Rational ShareOfSensitivity(const Design& design, const std::vector<Call>& with,
+Rational ShareOfSensitivity(const TotalsDesign& design, const std::vector<Call>& with,
                             const std::vector<Call>& without) {
   const Request& request = design.noise->request();
   const Rational bound = ToRational(request.sensitivity.bound());
@@ -71,7 +82,7 @@ Rational ShareOfSensitivity(const Design& design, const std::vector<Call>& with,
     if (with[call] == without[call]) continue;
     std::vector<Rational> moves;
     for (size_t i = 0; i < with[call].size(); ++i) {
-      moves.push_back(Rational(ToBigInt(with[call][i] - without[call][i])) /
+      moves.push_back(internal::ExactTotal(with[call][i] - without[call][i]).ToRational() /
                       ToRational(request.scales.empty() ? 1 : request.scales[i]));
     }
     Rational l1 = 0;
@@ -129,7 +140,7 @@ std::vector<QuerySpec> SpecsToReplay() {
                                                {.count = true, .sums = {x}, .means = {x}},
                                                {.count = true, .sums = {z}, .means = {x, y}}}) {
     spec.grouped = true;
-    spec.public_groups = NumberedGroups(4);
+    spec.public_groups = NumberedGroups(kGroups);
     for (const auto& [epsilon, delta, groups, rows] :
          {std::tuple(4, 0, 1, 1), {1, 0, 3, 2}, {200, 0, 2, 3}, {1, 1, 2, 3}}) {
       spec.epsilon = epsilon;
@@ -150,6 +161,7 @@ TEST(Replay, NoPersonMovesTheTotalsPastTheDeclaredSensitivity) {
     const Request& request = replayer.design.noise->request();
     EXPECT_LE(ToRational(request.epsilon), spec.epsilon);
     EXPECT_LE(ToRational(request.delta), spec.delta);
+    EXPECT_EQ(replayer.query.mechanism(), replayer.design.noise->name());
     mechanisms.insert(replayer.query.mechanism());
     Rational most = 0;
     for (uint64_t seed = 0; seed < 3; ++seed) {
@@ -187,23 +199,6 @@ TEST(Replay, APersonAddsOneToAFewGroupsThatSelectionSees) {
       EXPECT_LE(added.size(), 2);
       for (const auto& group : added) EXPECT_EQ(group.second, 1);
     }
-  }
-}
-
-TEST(Replay, SelectionAndNoiseShareTheBudget) {
-  for (const int64_t groups : {1, 64}) {
-    const Design design = Must(Design::For(*Must(QueryShape::Create({.epsilon = 4,
-                                                                     .delta = Rational(1, 1 << 20),
-                                                                     .count = true,
-                                                                     .grouped = true,
-                                                                     .groups_per_person = groups,
-                                                                     .selection_share = 0.25}))));
-    const Request& noise = design.noise->request();
-    EXPECT_EQ(noise.epsilon, 3);
-    EXPECT_EQ(noise.delta, groups == 1 ? 0 : 0x1p-21);
-    EXPECT_EQ(noise.releases, groups);
-    const GroupSelector rest = Must(GroupSelector::Create(1, 0x1p-20 - noise.delta, groups));
-    EXPECT_EQ(design.selector ? design.selector->Chance(9) : -1, rest.Chance(9));
   }
 }
 

@@ -19,6 +19,13 @@ struct TestRow {
 using TestTable = std::vector<TestRow>;
 using Names = std::vector<std::string>;
 
+// Gives each limit that is not stated the value 1, so that none is chosen.
+inline Query WithLimits(QuerySpec spec) {
+  spec.groups_per_person = spec.groups_per_person.value_or(1);
+  spec.rows_per_group = spec.rows_per_group.value_or(1);
+  return Must(Query::Create(std::move(spec)));
+}
+
 inline PartialResult Accumulate(const Query& query, const TestTable& table, uint64_t seed = 1) {
   Accumulator accumulator = Must(query.InsecureNewAccumulator(seed));
   for (const TestRow& row : table) {

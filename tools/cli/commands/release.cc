@@ -45,9 +45,6 @@ void DescribeRelease(const Query& query, const QueryOptions& options) {
   if (options.person && options.group_by && !options.groups_per_person) {
     std::cerr << "A person counts in one group; --groups-per-person allows more.\n";
   }
-  if (const std::optional<GroupSelector>& selector = query.selector()) {
-    std::cerr << "Groups of under " << selector->SureSize() << " people may be left out.\n";
-  }
 }
 
 absl::Status RunRelease(const ReleaseOptions& options) {

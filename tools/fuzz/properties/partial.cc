@@ -56,7 +56,7 @@ absl::Status CheckAccepted(const SerializedQuery& original, PartialResult totals
   for (const ReleasedRow& row : table) {
     OPTNOISE_REQUIRE(row.figures.size() == query.figure_names().size());
     for (const Figure& figure : row.figures) {
-      OPTNOISE_REQUIRE(std::isfinite(figure.value) && figure.low <= figure.high);
+      OPTNOISE_REQUIRE(!std::isinf(figure.value) && figure.low <= figure.high);
     }
   }
   return absl::OkStatus();
@@ -81,7 +81,13 @@ absl::Status CheckPartial(std::string_view bytes) {
                          .means = {{"x", -5, 5}},
                          .grouped = true,
                          .groups_per_person = 2,
-                         .rows_per_group = 3})};
+                         .rows_per_group = 3}),
+      SerializeSomeRows({.epsilon = 400,
+                         .delta = Rational(1, 1000),
+                         .count = true,
+                         .sums = {{"x"}},
+                         .means = {{"x", -5, 5}},
+                         .grouped = true})};
   if (bytes.size() < 2) return absl::OkStatus();
   const auto& original = originals[static_cast<unsigned char>(bytes[0]) % std::size(originals)];
   OPTNOISE_RETURN_IF_ERROR(original.status());

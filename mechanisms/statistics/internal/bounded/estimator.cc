@@ -1,4 +1,4 @@
-#include "optnoise/mechanisms/queries/internal/estimator.h"
+#include "optnoise/mechanisms/statistics/internal/bounded/estimator.h"
 
 #include <algorithm>
 #include <boost/random/mersenne_twister.hpp>
@@ -8,16 +8,14 @@
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/support/status.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
-
-using internal::kInfinity;
 
 constexpr double kFigureConfidence = 0.95;
 
 class BarFinder {
  public:
-  explicit BarFinder(const Design& design)
+  explicit BarFinder(const TotalsDesign& design)
       : noise_(*design.noise), stride_(design.layout.measurements.size()) {}
 
   absl::StatusOr<double> Bar(const LinearForm& form) {
@@ -70,76 +68,82 @@ class BarFinder {
 
 }  // namespace
 
-absl::StatusOr<Estimator> Estimator::For(std::shared_ptr<const QueryShape> shape,
-                                         const Design& design) {
-  Estimator estimator;
-  estimator.shape_ = std::move(shape);
+absl::StatusOr<TotalsEstimator> TotalsEstimator::For(const BoundedFigures& asked,
+                                                     const TotalsDesign& design) {
+  TotalsEstimator estimator;
+  estimator.asked_ = asked;
   estimator.layout_ = design.layout;
-  if (!design.noise) return estimator;
-  const QueryShape& asked = *estimator.shape_;
-  const std::vector<Layout::Column>& columns = design.layout.columns;
+  const TotalsNoise& noise = *design.noise;
+  const std::vector<TotalsLayout::Column>& columns = design.layout.columns;
   BarFinder finder(design);
-  if (asked.spec.count) {
+  if (asked.count) {
     OPTNOISE_ASSIGN_OR_RETURN(const double bar, finder.Bar(design.layout.count));
-    estimator.count_bar_ = std::floor(bar + 0.5 + 1e-9);  // Counts are rounded.
+    estimator.count_error_ = {"", noise.name(), std::sqrt(noise.Variance(design.layout.count)),
+                              std::floor(bar + 0.5 + 1e-9)};  // Counts are rounded.
   }
-  estimator.sum_bars_.resize(columns.size());
+  estimator.sum_errors_.resize(columns.size());
   for (const size_t place : asked.sum_columns) {
-    OPTNOISE_ASSIGN_OR_RETURN(estimator.sum_bars_[place], finder.Bar(columns[place].units));
+    const double unit = 1 / asked.columns[place].units_per_one;
+    OPTNOISE_ASSIGN_OR_RETURN(const double bar, finder.Bar(columns[place].units));
+    estimator.sum_errors_[place] = {
+        "", noise.name(), std::sqrt(noise.Variance(columns[place].units)) * unit, bar * unit};
   }
-  for (int step = 0; step <= kMeanSteps && !asked.mean_columns.empty(); ++step) {
-    const LinearForm error = columns[asked.mean_columns[0]].MeanError(step * (1.0 / kMeanSteps));
+  if (asked.mean_columns.empty()) return estimator;
+  const TotalsLayout::Column& mean = columns[asked.mean_columns[0]];
+  OPTNOISE_ASSIGN_OR_RETURN(estimator.present_bar_, finder.Bar(mean.present));
+  for (int step = 0; step <= kMeanSteps; ++step) {
+    const LinearForm error = mean.MeanError(step * (1.0 / kMeanSteps));
     OPTNOISE_ASSIGN_OR_RETURN(estimator.mean_bars_[step], finder.Bar(error));
+    estimator.mean_deviation_ =
+        std::max(estimator.mean_deviation_, std::sqrt(noise.Variance(error)));
   }
   return estimator;
 }
 
-std::vector<Figure> Estimator::Figures(const double* noisy) const {
-  std::vector<Figure> figures;
-  figures.reserve(1 + shape_->sum_columns.size() + shape_->mean_columns.size());
-  if (shape_->spec.count) figures.push_back(Count(noisy));
-  for (const size_t place : shape_->sum_columns) figures.push_back(Sum(place, noisy));
-  for (const size_t place : shape_->mean_columns) figures.push_back(Mean(place, noisy));
-  return figures;
+FigureForecast TotalsEstimator::MeanError(size_t place) const {
+  const double width = asked_.columns[place].high - asked_.columns[place].low;
+  return {"", "", mean_deviation_ * width,
+          *std::max_element(mean_bars_.begin(), mean_bars_.end()) * width,
+          "divided by the group's rows"};
 }
 
 // Rounding symmetric noise around a whole number adds no bias. Adding 0 turns -0 into 0.
-Figure Estimator::Count(const double* noisy) const {
+Figure TotalsEstimator::Count(const double* noisy) const {
   const double count = std::nearbyint(layout_.count.Of(noisy)) + 0.0;
-  const auto shown = [this](double x) { return shape_->spec.clip_counts ? std::max(0.0, x) : x; };
-  return {shown(count), shown(count - count_bar_), shown(count + count_bar_)};
+  return {count, count - count_error_.error_bar, count + count_error_.error_bar,
+          std::pow(count_error_.standard_deviation, 2)};
 }
 
-Figure Estimator::Sum(size_t place, const double* noisy) const {
+Figure TotalsEstimator::Sum(size_t place, const double* noisy) const {
   const LinearForm& form = layout_.columns[place].units;
-  const double unit = 1 / shape_->columns[place].units_per_one;
+  const double unit = 1 / asked_.columns[place].units_per_one;
   const double sum = form.Of(noisy) * unit;
-  const double bar = (sum_bars_[place] + form.RoundingError(noisy)) * unit;
-  return {sum, sum - bar, sum + bar};
+  const double bar = sum_errors_[place].error_bar + form.RoundingError(noisy) * unit;
+  return {sum, sum - bar, sum + bar, std::pow(sum_errors_[place].standard_deviation, 2)};
 }
 
 // Fieller's interval. For the true mean u, shares - u * present is noise alone, whatever the number
 // of rows, so the interval holds each u for which that is within its bar. The bar depends on u:
 // each round takes the widest one in the interval so far.
-Figure Estimator::Mean(size_t place, const double* noisy) const {
-  const Layout::Column& forms = layout_.columns[place];
+Figure TotalsEstimator::Mean(size_t place, const double* noisy) const {
+  const TotalsLayout::Column& forms = layout_.columns[place];
   const double present = forms.present.Of(noisy);
+  const SummedColumn& column = asked_.columns[place];
+  // A number of values that noise alone could give supports no mean.
+  if (present < 0.5 || present <= present_bar_) return {std::nan(""), column.low, column.high};
   Figure share = {0.5, 0, 1};
-  if (present >= 0.5) {
-    share.value = std::clamp(forms.shares.Of(noisy) / present, 0.0, 1.0);
-    const double rounding = forms.shares.RoundingError(noisy) + forms.present.RoundingError(noisy);
-    for (int round = 0; round < 2; ++round) {
-      const double* first = &mean_bars_[static_cast<size_t>(std::floor(share.low * kMeanSteps))];
-      const double* last = &mean_bars_[static_cast<size_t>(std::ceil(share.high * kMeanSteps))];
-      const double reach = (*std::max_element(first, last + 1) + rounding) / present;
-      share.low = std::max(0.0, share.value - reach);
-      share.high = std::min(1.0, share.value + reach);
-    }
+  share.value = std::clamp(forms.shares.Of(noisy) / present, 0.0, 1.0);
+  const double rounding = forms.shares.RoundingError(noisy) + forms.present.RoundingError(noisy);
+  for (int round = 0; round < 2; ++round) {
+    const double* first = &mean_bars_[static_cast<size_t>(std::floor(share.low * kMeanSteps))];
+    const double* last = &mean_bars_[static_cast<size_t>(std::ceil(share.high * kMeanSteps))];
+    const double reach = (*std::max_element(first, last + 1) + rounding) / present;
+    share.low = std::max(0.0, share.value - reach);
+    share.high = std::min(1.0, share.value + reach);
   }
-  const SummedColumn& column = shape_->columns[place];
   const auto at = [&column](double u) { return std::lerp(column.low, column.high, u); };
   return {at(share.value), std::max(column.low, std::nextafter(at(share.low), -kInfinity)),
           std::min(column.high, std::nextafter(at(share.high), kInfinity))};
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -9,11 +9,12 @@
 #include <optional>
 #include <string>
 
+#include "optnoise/lib/privacy/guarantee.h"
 #include "optnoise/lib/random/bit_source.h"
-#include "optnoise/mechanisms/queries/internal/layout.h"
+#include "optnoise/mechanisms/statistics/internal/bounded/layout.h"
 #include "optnoise/optimizer/request.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 class TotalsNoise {
  public:
@@ -21,12 +22,12 @@ class TotalsNoise {
 
   // MakeBest's noise. The request has a dimension.
   static Made Best(const Request& request, ValueType type);
-  // For Layout::Pairs, where one person has at most `rows` rows in the whole table.
-  static Made Hourglass(const Layout& pairs, double epsilon, int64_t rows);
+  // For TotalsLayout::Pairs, where one person has at most `rows` rows in the whole table.
+  static Made Hourglass(const TotalsLayout& pairs, double epsilon, int64_t rows);
 
   virtual ~TotalsNoise() = default;
 
-  // Both spans have the request's dimension.
+  // Both spans have dimension() values.
   virtual absl::Status Add(absl::Span<const absl::int128> exact,
                            absl::Span<double> noisy) const = 0;
   // Fills whole calls' worth of zeros with noise alone, from the caller's bits.
@@ -39,8 +40,10 @@ class TotalsNoise {
   virtual std::string name() const = 0;
   // What the noise was calibrated to. For the hourglass, `releases` counts one-row moves.
   virtual const Request& request() const = 0;
+  virtual bool uses_delta() const = 0;
+  virtual Guarantee guarantee() const = 0;  // Of all the calls that one person can reach.
 
   size_t dimension() const { return request().dimension.value_or(0); }
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,19 +1,19 @@
-#include "optnoise/mechanisms/queries/internal/layout.h"
+#include "optnoise/mechanisms/statistics/internal/bounded/layout.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
 
 // What one row can add to a column's units. A mean is over the rows that have a value. A sum alone
 // is over all rows, and one without a value adds 0.
 struct RowRange {
-  RowRange(const QueryShape& shape, size_t place)
+  RowRange(const BoundedFigures& asked, size_t place)
       : column(place),
-        over_present(shape.columns[place].has_mean),
-        low(shape.columns[place].ToUnits(shape.columns[place].low)),
-        high(shape.columns[place].ToUnits(shape.columns[place].high)) {
+        over_present(asked.columns[place].has_mean),
+        low(asked.columns[place].ToUnits(asked.columns[place].low)),
+        high(asked.columns[place].ToUnits(asked.columns[place].high)) {
     if (over_present) return;
     low = std::min<int64_t>(low, 0);
     high = std::max<int64_t>(high, 0);
@@ -25,7 +25,8 @@ struct RowRange {
   }
 
   // The figures, from the sum of (value - origin) and the number of rows.
-  Layout::Column Figures(const LinearForm& shifted, int64_t origin, const LinearForm& rows) const {
+  TotalsLayout::Column Figures(const LinearForm& shifted, int64_t origin,
+                               const LinearForm& rows) const {
     const LinearForm above_low = shifted.Plus(static_cast<double>(origin - low), rows);
     return {shifted.Plus(static_cast<double>(origin), rows),
             above_low.Times(1 / static_cast<double>(high - low)), rows};
@@ -39,16 +40,16 @@ struct RowRange {
 
 double ScaleFor(int64_t units) { return ToDouble(Rational(units), Rounding::kUp); }
 
-LinearForm Append(const Measurement& measurement, Layout& layout) {
+LinearForm Append(const Measurement& measurement, TotalsLayout& layout) {
   layout.measurements.push_back(measurement);
   return LinearForm(layout.measurements.size() - 1);
 }
 
-Layout FromBounds(const QueryShape& shape, bool from_both) {
-  Layout layout;
+TotalsLayout FromBounds(const BoundedFigures& asked, bool from_both) {
+  TotalsLayout layout;
   double total_weight = 0;
-  for (size_t place = 0; place < shape.columns.size(); ++place) {
-    const RowRange range(shape, place);
+  for (size_t place = 0; place < asked.columns.size(); ++place) {
+    const RowRange range(asked, place);
     const double width = ScaleFor(range.high - range.low);
     layout.starts.push_back(layout.measurements.size());
     const LinearForm above = Append(range.Measure(1, -range.low, width), layout);
@@ -58,7 +59,7 @@ Layout FromBounds(const QueryShape& shape, bool from_both) {
                layout);
     LinearForm rows = from_both ? above.Plus(1, second).Times(1 / width) : second;
     layout.columns.push_back(range.Figures(above, range.low, rows));
-    if (!shape.spec.count) continue;
+    if (!asked.count) continue;
     if (range.over_present) rows = rows.Plus(1, Append({place, 0, -1, 1}, layout));
     // Every column gives a count, from two noises or three. They weigh by their precision.
     const double weight = range.over_present ? 2 : 3;
@@ -71,7 +72,7 @@ Layout FromBounds(const QueryShape& shape, bool from_both) {
 
 }  // namespace
 
-absl::int128 Measurement::Of(const GroupTotals& group) const {
+absl::int128 Measurement::Of(const BoundedTotals& group) const {
   if (group.columns.empty()) return on_rows * group.rows;
   const ColumnTotal& total = group.columns[column];
   return on_units * total.units + on_present * total.present + on_rows * group.rows;
@@ -108,11 +109,11 @@ double LinearForm::WeightOf(size_t index) const {
   return 0;
 }
 
-Layout Layout::Box(const QueryShape& shape, bool centre_sums) {
-  Layout layout;
-  if (shape.spec.count || centre_sums) layout.count = Append({.on_rows = 1}, layout);
-  for (size_t place = 0; place < shape.columns.size(); ++place) {
-    const RowRange range(shape, place);
+TotalsLayout TotalsLayout::Box(const BoundedFigures& asked, bool centre_sums) {
+  TotalsLayout layout;
+  if (asked.count || centre_sums) layout.count = Append({.on_rows = 1}, layout);
+  for (size_t place = 0; place < asked.columns.size(); ++place) {
+    const RowRange range(asked, place);
     const int64_t centre = range.over_present || centre_sums ? (range.low + range.high) / 2 : 0;
     const double reach = ScaleFor(std::max(range.high - centre, centre - range.low));
     const LinearForm centred = Append(range.Measure(1, -centre, reach), layout);
@@ -123,14 +124,14 @@ Layout Layout::Box(const QueryShape& shape, bool centre_sums) {
   return layout;
 }
 
-Layout Layout::Simplex(const QueryShape& shape) { return FromBounds(shape, true); }
-Layout Layout::Pairs(const QueryShape& shape) { return FromBounds(shape, false); }
+TotalsLayout TotalsLayout::Simplex(const BoundedFigures& asked) { return FromBounds(asked, true); }
+TotalsLayout TotalsLayout::Pairs(const BoundedFigures& asked) { return FromBounds(asked, false); }
 
-std::vector<double> Layout::Scales() const {
+std::vector<double> TotalsLayout::Scales() const {
   std::vector<double> scales;
   scales.reserve(measurements.size());
   for (const Measurement& measurement : measurements) scales.push_back(measurement.scale);
   return scales;
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

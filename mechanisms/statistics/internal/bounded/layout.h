@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include "optnoise/mechanisms/queries/internal/totals.h"
+#include "optnoise/mechanisms/statistics/internal/bounded/bounded_figures.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 
 struct Measurement {
-  absl::int128 Of(const GroupTotals& group) const;
+  absl::int128 Of(const BoundedTotals& group) const;
 
   size_t column = 0;
   int on_units = 0;
@@ -45,7 +45,7 @@ class LinearForm {
   std::vector<Term> terms_;  // No index twice, and no weight of 0.
 };
 
-struct Layout {
+struct TotalsLayout {
   struct Column {
     LinearForm units;  // The sum.
     // For a mean: the sum of the values mapped onto [0, 1], and how many there are.
@@ -59,21 +59,21 @@ struct Layout {
   // In units of the scales, one row moves every measurement by at most 1. A mean's sum is centred
   // on the middle of its bounds, which halves its scale. With `centre_sums` so is every other sum,
   // and they share a measured count to undo that.
-  static Layout Box(const QueryShape& shape, bool centre_sums);
+  static TotalsLayout Box(const BoundedFigures& asked, bool centre_sums);
   // For each column: the distances of its values from the lower bound, those from the upper bound,
   // and the rows without a value if a count needs them. In units of the scales, one row moves these
   // by 1 in all.
-  static Layout Simplex(const QueryShape& shape);
+  static TotalsLayout Simplex(const BoundedFigures& asked);
   // Simplex, with the number of values in place of the second measurement. For each column, one row
   // either adds 1 to that and up to a scale to the first, or adds 1 to the third.
-  static Layout Pairs(const QueryShape& shape);
+  static TotalsLayout Pairs(const BoundedFigures& asked);
 
   std::vector<double> Scales() const;
 
   std::vector<Measurement> measurements;
   std::vector<size_t> starts;  // In Simplex and Pairs, each column's first measurement.
   LinearForm count;
-  std::vector<Column> columns;  // One for each of QueryShape::columns.
+  std::vector<Column> columns;  // One for each of BoundedFigures::columns.
 };
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

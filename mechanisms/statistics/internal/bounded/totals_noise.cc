@@ -1,4 +1,4 @@
-#include "optnoise/mechanisms/queries/internal/totals_noise.h"
+#include "optnoise/mechanisms/statistics/internal/bounded/totals_noise.h"
 
 #include <algorithm>
 #include <array>
@@ -7,18 +7,10 @@
 #include "optnoise/lib/sampling/internal/sampler.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/additive/mechanism.h"
+#include "optnoise/mechanisms/statistics/internal/allowance.h"
 
-namespace optnoise {
+namespace optnoise::internal {
 namespace {
-
-using internal::DivideDown;
-using internal::Grid;
-using internal::HourglassNoise;
-using internal::Placement;
-using internal::Sampler;
-using internal::StaircaseNoise;
-
-ExactValue ExactTotal(absl::int128 total) { return Rational(ToBigInt(total)); }
 
 template <Releasable T>
 class BestNoise final : public TotalsNoise {
@@ -51,7 +43,8 @@ class BestNoise final : public TotalsNoise {
     return absl::OkStatus();
   }
 
-  // Joint noise too is symmetric in each value's sign, so no two values are correlated.
+  // Noise is shared only between the counts of different groups. Other joint noise is symmetric in
+  // each value's sign, so no two values of a group are correlated.
   double Variance(const LinearForm& form) const override {
     double variance = 0;
     for (const LinearForm::Term& term : form.terms()) {
@@ -66,6 +59,10 @@ class BestNoise final : public TotalsNoise {
   bool counts_are_whole() const override { return std::is_integral_v<T>; }
   std::string name() const override { return mechanism_.plan().mechanism; }
   const Request& request() const override { return mechanism_.plan().request; }
+  bool uses_delta() const override { return mechanism_.plan().delta > 0; }
+  Guarantee guarantee() const override {
+    return mechanism_.guarantee().Repeated(mechanism_.plan().request.releases);
+  }
 
  private:
   Mechanism<T> mechanism_;
@@ -75,7 +72,7 @@ class BestNoise final : public TotalsNoise {
 // under geometric noise. Either costs the epsilon of one move.
 class HourglassOnPairs final : public TotalsNoise {
  public:
-  HourglassOnPairs(const Layout& pairs, Request request, const HourglassNoise& hourglass,
+  HourglassOnPairs(const TotalsLayout& pairs, Request request, const HourglassNoise& hourglass,
                    Mechanism<int64_t> geometric)
       : request_(std::move(request)), hourglass_(hourglass), geometric_(std::move(geometric)) {
     const Grid grid = Grid::ForReals(hourglass.OfSum().TypicalSize());
@@ -140,6 +137,11 @@ class HourglassOnPairs final : public TotalsNoise {
   bool counts_are_whole() const override { return true; }
   std::string name() const override { return "hourglass"; }
   const Request& request() const override { return request_; }
+  bool uses_delta() const override { return false; }
+  // The geometric's is the weakest guarantee that an epsilon allows, so it covers either move.
+  Guarantee guarantee() const override {
+    return geometric_.guarantee().Repeated(request_.releases);
+  }
 
  private:
   struct Part {
@@ -161,7 +163,7 @@ TotalsNoise::Made TotalsNoise::Best(const Request& request, ValueType type) {
                                      : BestNoise<double>::Make(request);
 }
 
-TotalsNoise::Made TotalsNoise::Hourglass(const Layout& pairs, double epsilon, int64_t rows) {
+TotalsNoise::Made TotalsNoise::Hourglass(const TotalsLayout& pairs, double epsilon, int64_t rows) {
   const int64_t moves = rows * std::ssize(pairs.starts);
   const Request one_move = {.epsilon = DivideDown(epsilon, static_cast<double>(moves)),
                             .sensitivity = Sensitivity::OneValue(1)};
@@ -172,9 +174,9 @@ TotalsNoise::Made TotalsNoise::Hourglass(const Layout& pairs, double epsilon, in
                    .dimension = std::ssize(pairs.measurements),
                    .releases = moves,
                    .scales = pairs.Scales()};
-  const HourglassNoise hourglass(one_move.epsilon, staircase.parameter("gamma").value_or(0.5));
+  const HourglassNoise hourglass(one_move.epsilon, staircase.gamma.value_or(0.5));
   return std::make_shared<const HourglassOnPairs>(pairs, std::move(whole), hourglass,
                                                   std::move(geometric));
 }
 
-}  // namespace optnoise
+}  // namespace optnoise::internal

@@ -1,0 +1,113 @@
+#include "optnoise/mechanisms/scaling/internal/tally.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+#include <utility>
+
+#include "optnoise/mechanisms/scaling/internal/bytes.h"
+#include "optnoise/mechanisms/scaling/internal/size_class.h"
+
+namespace optnoise::internal {
+namespace {
+
+// These tune speed and memory only.
+constexpr size_t kMostRecent = 1 << 17;
+constexpr size_t kRecentPerEntry = 8;
+constexpr size_t kLeastToCompact = 1 << 24;
+
+auto KeyOf(const TallyEntry& entry) { return std::tie(entry.cell, entry.size_class, entry.bucket); }
+
+uint64_t HashOf(const TallyEntry& entry) {
+  const uint64_t word = uint64_t{entry.cell} << 32 | entry.size_class;
+  return Scramble(word + static_cast<uint64_t>(entry.bucket) * kGoldenWord);
+}
+
+}  // namespace
+
+void Tally::Add(const TallyEntry& entry) {
+  if (entry.size_class == 0 && entry.bucket == 0) {
+    Add(entry.cell, entry.amount);
+    return;
+  }
+  if (recent_.size() < kMostRecent && recent_.size() <= kRecentPerEntry * entries_.size()) {
+    recent_.assign(std::min(kMostRecent, 4 * std::bit_ceil(recent_.size() + 16)), 0);
+  }
+  uint32_t& place = recent_[HashOf(entry) & (recent_.size() - 1)];
+  if (place < entries_.size() && KeyOf(entries_[place]) == KeyOf(entry)) {
+    entries_[place].amount += entry.amount;
+    return;
+  }
+  if (entries_.size() >= std::max(kLeastToCompact, 2 * compacted_)) Compact();
+  place = static_cast<uint32_t>(entries_.size());  // If it wraps, the comparison above just fails.
+  entries_.push_back(entry);
+}
+
+void Tally::Compact() {
+  std::sort(entries_.begin(), entries_.end(),
+            [](const TallyEntry& a, const TallyEntry& b) { return KeyOf(a) < KeyOf(b); });
+  size_t kept = 0;
+  for (const TallyEntry& entry : entries_) {
+    if (kept > 0 && KeyOf(entries_[kept - 1]) == KeyOf(entry)) {
+      entries_[kept - 1].amount += entry.amount;
+    } else {
+      entries_[kept++] = entry;
+    }
+  }
+  entries_.resize(kept);
+  compacted_ = kept;
+}
+
+void Tally::Merge(const Tally& other, absl::Span<const uint32_t> cells) {
+  other.ForEach([&](TallyEntry entry) {
+    if (!cells.empty()) entry.cell = cells[entry.cell];
+    Add(entry);
+  });
+  for (const auto& [size_class, people] : other.people_) people_[size_class] += people;
+}
+
+// How many size classes, and each with its people. Then how many entries, and for each its cell and
+// size class in one word, its bucket and its amount.
+void Tally::Encode(ByteWriter& bytes, absl::Span<const uint32_t> cells) const {
+  std::vector<std::pair<uint32_t, int64_t>> classes(people_.begin(), people_.end());
+  std::sort(classes.begin(), classes.end());
+  bytes.Word(classes.size());
+  for (const auto& [size_class, people] : classes) bytes.Word(size_class).Word(people);
+
+  Tally sorted;
+  ForEach([&](TallyEntry entry) {
+    if (!cells.empty()) entry.cell = cells[entry.cell];
+    sorted.entries_.push_back(entry);
+  });
+  sorted.Compact();
+  bytes.Word(sorted.entries_.size());
+  for (const TallyEntry& entry : sorted.entries_) {
+    bytes.Word(uint64_t{entry.cell} << 32 | entry.size_class).Word(entry.bucket).Wide(entry.amount);
+  }
+}
+
+bool Tally::Decode(ByteReader& bytes, size_t cells, int64_t most_people,
+                   absl::uint128 most_amount) {
+  for (uint64_t left = bytes.Word(); left > 0 && bytes.ok(); --left) {
+    const uint64_t size_class = bytes.Word();
+    const auto people = static_cast<int64_t>(bytes.Word());
+    if (!IsSizeClass(size_class) || people < 1 || people > most_people) return false;
+    if (!people_.try_emplace(static_cast<uint32_t>(size_class), people).second) return false;
+    most_people -= people;
+  }
+  for (uint64_t left = bytes.Word(); left > 0 && bytes.ok(); --left) {
+    const uint64_t head = bytes.Word();
+    const auto bucket = static_cast<int64_t>(bytes.Word());
+    const absl::uint128 wide = bytes.Wide();
+    const TallyEntry entry = {static_cast<uint32_t>(head >> 32), static_cast<uint32_t>(head),
+                              bucket, static_cast<absl::int128>(wide)};
+    const absl::uint128 size = entry.amount < 0 ? -wide : wide;
+    if (entry.cell >= cells || size > most_amount) return false;
+    if (entry.size_class != 0 && !people_.contains(entry.size_class)) return false;
+    most_amount -= size;
+    Add(entry);
+  }
+  return bytes.ok();
+}
+
+}  // namespace optnoise::internal
