@@ -22,7 +22,6 @@ using internal::FunnelCandidate;
 using internal::FunnelProblem;
 
 constexpr double kBitsTolerance = 1e-9;
-constexpr double kFunnelEffort = 8e9;  // Some seconds. Small tables finish far sooner.
 
 class FunnelSearch {
  public:
@@ -33,6 +32,11 @@ class FunnelSearch {
   }
 
   double most_useful() const { return hull_.back().useful; }
+
+  // Under a second for tens of values of X, and a few for hundreds. Small tables finish far sooner.
+  double UsualEffort() const {
+    return std::clamp(6e7 * static_cast<double>(problem_.inputs()), 3e9, 1e10);
+  }
 
   // Stops when a round gains less than `tolerance` bits.
   absl::Status Refine(double bits, double tolerance, double effort) {
@@ -203,7 +207,7 @@ absl::StatusOr<Funnel> SolveFunnel(const FunnelTable& table, double keep_bits) {
                    " useful bits: the data holds only I(X;Y) = ", search.most_useful(),
                    " bits about the useful attribute");
   }
-  OPTNOISE_RETURN_IF_ERROR(search.Refine(keep_bits, 1e-8, kFunnelEffort));
+  OPTNOISE_RETURN_IF_ERROR(search.Refine(keep_bits, 1e-8, search.UsualEffort()));
   const FunnelCandidate best = search.Best(keep_bits);
   std::vector<std::vector<double>> rows;
   for (size_t start = 0; start < best.entries.size(); start += best.outputs) {
@@ -223,8 +227,8 @@ absl::StatusOr<std::vector<FunnelPoint>> FunnelCurve(const FunnelTable& table, i
   // Past this many, points are read off the hull, which is by then dense.
   const int searches = std::min(points, 41) - 1;
   for (int i = 1; i < searches; ++i) {
-    OPTNOISE_RETURN_IF_ERROR(
-        search.Refine(search.most_useful() * i / searches, 1e-6, 2 * kFunnelEffort / searches));
+    OPTNOISE_RETURN_IF_ERROR(search.Refine(search.most_useful() * i / searches, 1e-6,
+                                           2 * search.UsualEffort() / searches));
   }
   std::vector<FunnelPoint> curve;
   for (int i = 0; i < points; ++i) {

@@ -150,6 +150,7 @@ absl::StatusOr<AuditResult> AuditSamples(NeighbourSamples samples, double delta,
   result.draws = static_cast<int64_t>(samples.a.size() / samples.width);
   const auto [learning, choosing, measuring] = SplitSamples(std::move(samples));
 
+  OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   const std::vector<Score> scores = LearnScores(learning);
   std::array<AuditEvent, kEventKinds.size()> events;
   for (const Score& score : scores) {
@@ -159,6 +160,7 @@ absl::StatusOr<AuditResult> AuditSamples(NeighbourSamples samples, double delta,
 
   const double tail = risk / (2 * events.size());
   for (const AuditEvent& event : events) {
+    OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
     const Tally a = Measure(event, measuring.a, measuring.width);
     const Tally b = Measure(event, measuring.b, measuring.width);
     const double bound =

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/audit/audit.h"
 
@@ -42,6 +43,7 @@ template <Releasable T>
 absl::StatusOr<std::vector<double>> DrawReleases(const Mechanism<T>& mechanism,
                                                  const std::vector<double>& input, int64_t releases,
                                                  BitSource& bits) {
+  OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
   std::vector<T> values(releases * input.size());
   for (size_t at = 0; at < values.size(); at += input.size()) {
     std::copy(input.begin(), input.end(), &values[at]);

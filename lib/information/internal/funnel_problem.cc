@@ -2,6 +2,7 @@
 
 #include <nlopt.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -41,6 +42,7 @@ FunnelProblem::FunnelProblem(const FunnelTable& table)
       links_(table.secret().size()),
       data_mass_(links_.size()),
       target_mass_(secrets_ + WidestRow(table.useful())) {
+  back_links_.resize(target_mass_.size() + 1);
   for (size_t x = 0; x < inputs(); ++x) {
     const auto link = [&](const std::vector<double>& weights, size_t first_target) {
       double total = 0;
@@ -57,18 +59,32 @@ FunnelProblem::FunnelProblem(const FunnelTable& table)
     data_mass_[x] = link(table.useful()[x], secrets_);
     if (data_mass_[x] == 0) links_[x].clear();
     link_count_ += links_[x].size();
+    const auto input = static_cast<uint32_t>(x);
+    for (const Link& one : links_[x]) back_links_[one.to].push_back({input, one.mass});
+    back_links_.back().push_back({input, data_mass_[x]});
   }
 }
 
+void FunnelProblem::AddUpRows(const std::vector<Link>& links, const double* rows, size_t width,
+                              double* sum) {
+  size_t z = 0;
+  const auto add_blocks = [&]<int kSize>() {  // A block's sums stay in registers.
+    using Block = Eigen::Array<double, kSize, 1>;
+    for (; z + kSize <= width; z += kSize) {
+      Block total = Block::Zero();
+      for (const Link& link : links) total += link.mass * Block::Map(rows + link.to * width + z);
+      Block::Map(sum + z) = total;
+    }
+  };
+  add_blocks.operator()<16>();
+  add_blocks.operator()<4>();
+  add_blocks.operator()<1>();
+}
+
 void FunnelProblem::Joint(size_t outputs, const double* entries, std::vector<double>& joint) const {
-  joint.assign((target_mass_.size() + 1) * outputs, 0);
-  for (size_t x = 0; x < inputs(); ++x) {
-    const auto add = [&](size_t target, double mass) {
-      double* row = &joint[target * outputs];
-      for (size_t z = 0; z < outputs; ++z) row[z] += mass * entries[x * outputs + z];
-    };
-    for (const Link& link : links_[x]) add(link.target, link.mass);
-    add(target_mass_.size(), data_mass_[x]);
+  joint.resize(back_links_.size() * outputs);
+  for (size_t target = 0; target < back_links_.size(); ++target) {
+    AddUpRows(back_links_[target], entries, outputs, &joint[target * outputs]);
   }
 }
 
@@ -104,13 +120,13 @@ FunnelCandidate FunnelProblem::Measure(size_t outputs, std::vector<double> entri
 FunnelCandidate FunnelProblem::MinimalSufficient() const {
   const auto useful_links = [&](size_t x) {
     return std::partition_point(links_[x].begin(), links_[x].end(),
-                                [&](const Link& link) { return link.target < secrets_; });
+                                [&](const Link& link) { return link.to < secrets_; });
   };
   const auto say_the_same = [&](size_t a, size_t b) {
     return std::equal(useful_links(a), links_[a].end(), useful_links(b), links_[b].end(),
                       [&](const Link& left, const Link& right) {
                         const double gap = left.mass / data_mass_[a] - right.mass / data_mass_[b];
-                        return left.target == right.target && std::abs(gap) < 1e-12;
+                        return left.to == right.to && std::abs(gap) < 1e-12;
                       });
   };
   std::vector<size_t> leaders;
@@ -141,6 +157,9 @@ struct FunnelProblem::Descent {
     self.problem.Joint(trial.outputs, trial.entries.data(), self.joint);
     self.problem.Inform(self.joint, trial);
     if (trial.Cost(self.price) < self.best.Cost(self.price)) self.best = trial;
+    // The cost's slope in each P(target, output).
+    for (size_t i = self.problem.secrets_ * trial.outputs; i < self.joint.size(); ++i)
+      self.joint[i] *= -self.price;
     for (size_t x = 0; gradient != nullptr && x < self.problem.inputs(); ++x) {
       self.RowGradient(x, roots + x * trial.outputs, gradient + x * trial.outputs);
     }
@@ -149,11 +168,7 @@ struct FunnelProblem::Descent {
 
   void RowGradient(size_t x, const double* roots, double* gradient) const {
     const size_t outputs = trial.outputs;
-    std::fill_n(gradient, outputs, 0);
-    for (const Link& link : problem.links_[x]) {
-      const double factor = link.target < problem.secrets_ ? link.mass : -price * link.mass;
-      for (size_t z = 0; z < outputs; ++z) gradient[z] += factor * joint[link.target * outputs + z];
-    }
+    AddUpRows(problem.links_[x], joint.data(), outputs, gradient);
     const double mean =
         std::inner_product(gradient, gradient + outputs, &trial.entries[x * outputs], 0.0);
     const double norm = std::inner_product(roots, roots + outputs, roots, 0.0);
@@ -178,8 +193,8 @@ absl::StatusOr<FunnelCandidate> FunnelProblem::Descend(size_t outputs,
   if (solver == nullptr) return SolverFailed(NLOPT_OUT_OF_MEMORY);
   for (const nlopt_result set :
        {nlopt_set_min_objective(solver.get(), Descent::Evaluate, &descent),
-        nlopt_set_vector_storage(solver.get(), 6), nlopt_set_ftol_abs(solver.get(), 1e-12),
-        nlopt_set_maxeval(solver.get(), 250)}) {
+        nlopt_set_vector_storage(solver.get(), 3), nlopt_set_ftol_abs(solver.get(), 1e-12),
+        nlopt_set_maxeval(solver.get(), 100)}) {
     if (set < 0) return SolverFailed(set);
   }
   double cost = kInfinity;

@@ -45,10 +45,14 @@ class FunnelProblem {
  private:
   // The values of S, then those of Y, share one numbering as "targets".
   struct Link {
-    uint32_t target;
+    uint32_t to;
     double mass;
   };
   struct Descent;
+
+  // sum[z] is the total over the links of mass x rows[to][z], for rows of this width.
+  static void AddUpRows(const std::vector<Link>& links, const double* rows, size_t width,
+                        double* sum);
 
   // P(target, output), a row for each target, and last a row of P(output).
   void Joint(size_t outputs, const double* entries, std::vector<double>& joint) const;
@@ -56,7 +60,8 @@ class FunnelProblem {
   void Inform(std::vector<double>& joint, FunnelCandidate& candidate) const;
 
   size_t secrets_ = 0;
-  std::vector<std::vector<Link>> links_;  // By X.
+  std::vector<std::vector<Link>> links_;       // From each value of X to targets.
+  std::vector<std::vector<Link>> back_links_;  // From each target, and last from a total, to X.
   size_t link_count_ = 0;
   std::vector<double> data_mass_;
   std::vector<double> target_mass_;

@@ -37,8 +37,14 @@ void WaitForLongCalls() {
 }  // namespace
 
 void StopLongCallsAtExit() {
-  // The last resort, for Python code that ran outside CallingPython: the unwinding of a thread
-  // reaches nanobind as an exception that is not one of C++.
+  // The last resorts, for Python code that ran outside CallingPython. The unwinding of a thread
+  // either meets a noexcept function, or reaches nanobind as an exception that is not one of C++.
+  nanobind::module_::import_("atexit").attr("register")(nanobind::cpp_function([] {
+    static const std::terminate_handler usual = std::set_terminate([] {
+      if (Py_IsInitialized() == 0 && gettid() != getpid()) SleepUntilExit();
+      usual();
+    });
+  }));
   nanobind::register_exception_translator([](const std::exception_ptr& raised, void* /*unused*/) {
     if (!raised) SleepUntilExit();
     std::rethrow_exception(raised);
