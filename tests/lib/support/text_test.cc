@@ -1,6 +1,7 @@
 #include "optnoise/lib/support/internal/text.h"
 
 #include <gtest/gtest.h>
+#include <utf8proc.h>
 
 #include <random>
 #include <vector>
@@ -45,6 +46,33 @@ TEST(Text, LongTextIsReadWhole) {
   EXPECT_TRUE(FoldText(apart) == joined);
   EXPECT_TRUE(FoldText(joined) == joined);
   EXPECT_EQ(NormalizeText(accents).size(), accents.size());
+}
+
+// A character beyond the first plane sends a text through utf8proc whole.
+TEST(Text, FoldingByCharacterAgreesWithFoldingWhole) {
+  const std::string beyond = "|\U0001F600";
+  const auto encode = [](uint32_t point) {
+    std::string bytes(4, '\0');
+    bytes.resize(utf8proc_encode_char(static_cast<int32_t>(point),
+                                      reinterpret_cast<uint8_t*>(bytes.data())));
+    return bytes;
+  };
+  // Each of these joins with something that may follow it.
+  const std::vector<std::string> before = {"A", "\u0131", "\u304b", "\uac00", "\u1100", "\u0b47"};
+  for (uint32_t point = 0x80; point <= 0xFFFF; ++point) {
+    if (point == 0x3400) point = 0xA000;  // Ideographs are all alike.
+    if (point == 0xAC40) point = 0xD780;  // So are syllables.
+    if (point == 0xD810) point = 0xF900;
+    std::string text;
+    for (const std::string& first : before) text += first + encode(point);
+    text += '.';
+    ASSERT_EQ(IsUtf8(text), IsUtf8(text + beyond)) << point;
+    ASSERT_EQ(FoldText(text) + beyond, FoldText(text + beyond)) << point;
+    ASSERT_EQ(NormalizeText(text) + beyond, NormalizeText(text + beyond)) << point;
+  }
+  for (const char* bytes : {"\xc1\xa9", "\xe0\x83\xa9", "\xc3", "\xe4\xb8", "\xc3(", "\xa9"}) {
+    EXPECT_FALSE(IsUtf8(bytes));
+  }
 }
 
 TEST(Text, BytesThatAreNotTextStayApart) {
