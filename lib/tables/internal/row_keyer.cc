@@ -6,6 +6,7 @@
 #include <limits>
 #include <variant>
 
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/lib/tables/internal/dense_numbers.h"
 #include "optnoise/lib/tables/internal/end_rows.h"
@@ -160,6 +161,7 @@ class RowKeyer::Loop {
     const bool finds_totals = !rules_.totals_are_rows && source.has_order();
     EndRows totals(first_filter_, rules_.value_columns.size());
     while (true) {
+      OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
       OPTNOISE_RETURN_IF_ERROR(CheckTypes(source));
       OPTNOISE_ASSIGN_OR_RETURN(const Batch* batch, source.Next());
       if (batch == nullptr) break;

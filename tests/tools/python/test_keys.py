@@ -7,14 +7,15 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
 import optnoise
-from optnoise._containers import to_cells
+from optnoise._columns import to_column
 
-BY_GROUP = optnoise.Query(epsilon=1, delta=1e-6, row_is_person=True, group_by="g")
+EXACT = optnoise.Query(epsilon=1, person="id", count=True, person_keys="exact")
 BIG = [2**60 + 1, 2**60 + 2, -7]
 REALS = [0.1, 7.0, -2.5]
 TICKS = [0, 86_400 * 10**6, 1_000_000_001]
@@ -72,8 +73,7 @@ FORMS = {
 
 
 def keys(column):
-    cells = to_cells(column)
-    return [BY_GROUP._group_key(cell) for cell in cells]
+    return [key.decode("latin-1") for key in EXACT._person_keys(to_column(column))]
 
 
 @pytest.mark.parametrize(
@@ -96,12 +96,102 @@ def test_a_key_ignores_the_other_cells(cells, make):
 @pytest.mark.parametrize("array", NUMPY, ids=lambda array: array.dtype.str)
 def test_every_container_spells_a_value_alike(array):
     array = array.astype(array.dtype.newbyteorder("="))
-    query = optnoise.Query(epsilon=1, person="id", count=True)
     series = pd.Series(array)
     forms = [list(array), series, list(series), pa.array(array), pa.array(array).to_pylist()]
     for form in forms:
         assert keys(form) == keys(array)
-        assert query._person_keys(to_cells(form)) == query._person_keys(to_cells(array))
+
+
+ZONES = (None, "UTC", "+05:45", "America/St_Johns")
+MORE_ARROW = [
+    *(pa.array([*TEXTS, "longer than a view holds"], k) for k in ("string_view", "binary_view")),
+    pa.array([b"ab", b"cd"], pa.binary(2)),
+    pa.array([None, None]),
+    pa.array([1, 0, 2], "int8").cast(pa.bool8()),
+    *(pa.array([0, -(10**9), 1_720_000_000], pa.timestamp("s", zone)) for zone in ZONES),
+    pa.array([-1, 86_400_000, -86_400_000 * 3, 36_000_001], pa.duration("ms")),
+    pa.array([0, 86_399_999], pa.time32("ms")),
+    pa.array([0, -86_400_000], pa.date64()),
+    *(
+        pa.array(map(Decimal, ["-1.50", "0.01", "100", "0"]), kind(9, 2))
+        for kind in (pa.decimal32, pa.decimal64, pa.decimal128, pa.decimal256)
+    ),
+    pa.array([Decimal("-" + "123456789" * 8 + ".5"), Decimal(2**63), Decimal(-(2**63))]),
+]
+
+
+@pytest.mark.parametrize("cells", ARROW + MORE_ARROW, ids=lambda cells: str(cells.type))
+def test_an_arrow_value_has_the_key_of_its_python_value(cells):
+    objects = list(np.asarray(cells)) if pa.types.is_floating(cells.type) else cells.to_pylist()
+    assert keys(cells) == keys(objects)
+    assert keys(cells[1:]) == keys(objects[1:])
+    if pa.types.is_timestamp(cells.type):
+        assert keys(cells.to_pandas()) == keys(objects)
+
+
+def test_polars_own_types():
+    assert keys(pl.Series([2**100, None, -1], dtype=pl.Int128)) == [str(2**100), "", "-1"]
+    assert keys(pl.Series(["b", None, "a"], dtype=pl.Enum(["a", "b"]))) == ["b", "", "a"]
+    # Exported, such a column would hold the objects' addresses.
+    assert keys(pl.Series([uuid.UUID(int=1)], dtype=pl.Object)) == [str(uuid.UUID(int=1))]
+
+
+FAR = np.array([0, 4711 * 10**11], "M8[s]")
+LONG = np.array([0, 4711 * 10**11], "m8[s]")
+
+
+@pytest.mark.parametrize(
+    ("message", "column"),
+    [
+        *(("1 to 9999", form(FAR)) for form in (np.array, list, pd.Series, pa.array)),
+        ("1 to 9999", list(pd.Series(FAR))),
+        ("1 to 9999", pd.Series(FAR).dt.tz_localize("UTC")),
+        ("1 to 9999", np.array([0, 2**62 + 4711], "M8[Y]")),
+        ("1 to 9999", pl.Series([0, 4711 * 10**5], dtype=pl.Int32).cast(pl.Date)),
+        *(("3650000 days", form(LONG)) for form in (np.array, list, pd.Series, pa.array)),
+        ("3650000 days", [dt.timedelta(0), dt.timedelta(4711 * 10**4)]),
+        ("not UTF-8", pa.array([b"a", b"4711\xff"]).view(pa.string())),
+        ("not UTF-8", pa.array([b"a", b"4711\xff"]).view(pa.string()).dictionary_encode()),
+        ("not UTF-8", pd.Series([b"a", b"4711\xff"], dtype="category")),
+        ("not UTF-8", ["a", "4711\udcff"]),
+        ("not UTF-8", ["a", "4711\ud800"]),
+        (r"2\^53", pl.Series([1.0, np.inf])),
+    ],
+)
+def test_every_container_has_one_rule_for_an_odd_value(message, column):
+    for who in ({"person": "id"}, {"row_is_person": True, "group_by": "id", "delta": 1e-6}):
+        query = {"epsilon": 1, "count": True, "check": True, **who}
+        with pytest.raises(ValueError, match=f"'id', row 1 .*{message}") as raised:
+            optnoise.release({"id": column}, **query)
+        assert "4711" not in str(raised.value) and raised.value.__context__ is None
+        reading = optnoise.release({"id": column}, bad_cells="skip", **query)
+        assert (reading.used, reading.bad) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("column", "groups", "message"),
+    [
+        (pd.to_datetime(["2024-01-05"], utc=True), [dt.date(2024, 1, 5)], "with a zone"),
+        (np.array([True]), [0, 1], "booleans"),
+        ([True], [0, 1], "booleans"),
+        (pa.array([1]), [True, False], "integers"),
+        (np.array([250.1]), ["250.1", "250.10"], "are the same"),
+        (["a"], [None, "a", ""], "repeat"),
+        (["a"], pd.Series(["a", "b", "a"]), "must not come from the rows"),
+        (["05/01/2024"], [dt.date(2024, 1, 5)], "ambiguous"),
+    ],
+)
+def test_a_list_that_cannot_match_is_refused(column, groups, message):
+    with pytest.raises(ValueError, match=message):
+        optnoise.release(
+            {"g": column}, row_is_person=True, group_by="g", groups=groups, count=True, epsilon=1
+        )
+
+
+def test_a_moment_matches_in_any_zone():
+    noon = pd.Timestamp("2024-01-05 12:00", tz="UTC")
+    query = optnoise.Query(epsilon=1, row_is_person=True, groups={"g": [noon]}, count=True)
+    assert query.check({"g": pd.Series([noon]).dt.tz_convert("Asia/Tokyo")}).used == 1
 
 
 def test_known_spellings():
@@ -113,7 +203,7 @@ def test_known_spellings():
 
 
 def count_people(table):
-    return round(optnoise.release(table, person="id", count=True, epsilon=500)["count"][0])
+    return optnoise.release(table, person="id", count=True, epsilon=1, check=True).people
 
 
 NARROW = np.array([2**24], "f4")

@@ -3,12 +3,14 @@
 import io
 import sys
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import optnoise
+from optnoise._tables import Table
 
 pytestmark = pytest.mark.spark
 
@@ -27,6 +29,7 @@ OPTIONS = {
     "group_by": "home.town",
     "groups": ["x", "y", "z"],
     "count": True,
+    "groups_per_person": 1,
     "sum": {"pay": (0, 10)},
 }
 
@@ -63,7 +66,8 @@ def frame(spark):
 
 def test_spark_and_the_command_agree_before_noise(on_spark, frame, command, tmp_path):
     query = optnoise.Query(epsilon=1, rows_per_group=3, **OPTIONS)
-    totals = query._insecure_totals(on_spark._collect_totals(query, frame))
+    totals = on_spark._collect_totals(query, frame)._insecure_totals()
+    assert totals == query._read(Table(TABLE))._insecure_totals()
     sums = TABLE.groupby("home.town").pay.sum()
     assert totals == {town: (100, 300, [Fraction(sums[town])]) for town in "xyz"}
 
@@ -74,7 +78,8 @@ def test_spark_and_the_command_agree_before_noise(on_spark, frame, command, tmp_
         "release rows.csv --person id --person-keys merged --group-by home.town --groups towns.csv"
     )
     for index, option in enumerate(["--count", "--sum pay=0:10"]):
-        text = command(*f"{common} --rows-per-group 3 --epsilon 500 {option}".split())
+        limits = "--groups-per-person 1 --rows-per-group 3"
+        text = command(*f"{common} {limits} --epsilon 500 {option}".split())
         figures = pd.read_csv(io.StringIO(text)).iloc[:, 1]
         expected = [(rows, total)[index] for _, rows, (total,) in totals.values()]
         assert (round(figures * 4) / 4).tolist() == expected
@@ -92,8 +97,8 @@ def test_a_failed_task_counts_nobody_twice(on_spark, frame, tmp_path):
         if (task.partitionId(), task.attemptNumber()) == (1, 0):
             raise OSError("this task fails on purpose, after giving its totals")
 
-    query = optnoise.Query(epsilon=1, **OPTIONS)
-    totals = query._insecure_totals(on_spark._collect_totals(query, frame, add_up=fail_once))
+    query = optnoise.Query(epsilon=1, rows_per_group=1, **OPTIONS)
+    totals = on_spark._collect_totals(query, frame, add_up=fail_once)._insecure_totals()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["0.0", "1.0", "1.1", "2.0", "3.0"]
     # Each person has three spellings and three rows, of which one may count.
     assert [total[:2] for total in totals.values()] == [(100, 100)] * 3
@@ -101,7 +106,8 @@ def test_a_failed_task_counts_nobody_twice(on_spark, frame, tmp_path):
 
 def test_noise_is_drawn_and_charged_once(on_spark, frame, tmp_path):
     ledger = optnoise.Ledger.create(tmp_path / "budget.db", epsilon=1)
-    released = on_spark.release(frame, epsilon=1, ledger=ledger, **OPTIONS)
+    released = on_spark.release(frame, share=1, ledger=ledger, rows_per_group=1, **OPTIONS)
+    assert released.attrs["limits"] == {}
     rows = released.collect()
     assert released.collect() == rows
     assert [row["home.town"] for row in rows] == ["x", "y", "z"]
@@ -112,9 +118,10 @@ def test_noise_is_drawn_and_charged_once(on_spark, frame, tmp_path):
 
 
 def test_bad_rows_are_a_value_error(on_spark, spark):
-    rows = spark.createDataFrame([(1,), (None,)], "id long")
-    with pytest.raises(ValueError, match="person is missing"):
+    rows = spark.range(1).selectExpr("string(unhex('34373131FF')) AS id")
+    with pytest.raises(ValueError, match="not UTF-8") as raised:
         on_spark.release(rows, person="id", count=True, epsilon=1, partitions=1)
+    assert "4711" not in str(raised.value)
     with pytest.raises(ValueError, match="no column named 'name'"):
         on_spark.release(rows, person="name", count=True, epsilon=1)
 
@@ -138,7 +145,29 @@ def test_a_bare_count_and_an_empty_table(on_spark, spark):
     rows = spark.range(50)
     for table, who, count in (
         (rows, {"row_is_person": True}, 50),
-        (rows.limit(0), {"person": "id"}, 0),
+        (rows.limit(0), {"person": "id", "rows_per_group": 1}, 0),
     ):
         (row,) = on_spark.release(table, count=True, epsilon=500, **who).collect()
         assert row["count"] == pytest.approx(count, abs=0.3)
+
+
+def test_a_check_over_partitions_is_that_of_the_whole_table(on_spark, spark):
+    rows = spark.range(200).selectExpr("nullif(id % 50, 7) AS id", "id % 3 AS a", "id AS b")
+    options = {
+        "epsilon": 1,
+        "person": "id",
+        "count": True,
+        "values": {"a": [0]},
+        "bins": {"b": [0, 50, 150]},
+        "where": "b!=3",
+        "check": True,
+    }
+    reading = on_spark.release(rows, partitions=2, **options)
+    assert reading == optnoise.release(rows.toPandas(), **options)
+    assert (reading.without_person, reading.filtered, len(reading.notices)) == (4, 1, 2)
+
+
+def test_partitions_set_to_auto(on_spark):
+    for setting, partitions in (("auto", 200), ("12", 12)):
+        session = SimpleNamespace(conf={"spark.sql.shuffle.partitions": setting})
+        assert on_spark._shuffle_partitions(session) == partitions

@@ -1,11 +1,12 @@
-// Reads a column of private cells: a list, or a contiguous array of int64, float32 or float64.
-// Errors name the column and the row, and never quote a cell.
+// Reads a column of cells: a list, or a Column from _columns.py. Errors never quote a cell.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "optnoise/lib/tables/column_source.h"
 #include "optnoise/tools/python/bindings/bindings.h"
 
 namespace optnoise::python {
@@ -19,11 +20,24 @@ struct ColumnPlace {
   }
 };
 
-// The nearest doubles, with NaN for no value. With `exact_integers`, a whole number that no double
-// holds is refused.
-std::vector<double> ReadNumbers(nb::handle column, const ColumnPlace& place, bool exact_integers);
+// It must be made and destroyed with the GIL. objects.h explains `of_one_type`.
+std::unique_ptr<ColumnReader> OpenColumn(nb::handle column, ColumnUse use, bool of_one_type);
+
+// Each cell's key, which is "" for no value. With `lenient`, so is that of a cell that is refused.
+std::vector<std::string> ReadTexts(nb::handle column, bool lenient = false);
+std::string CellText(nb::handle cell);
+// The nearest doubles, with NaN for no value.
+std::vector<double> ReadNumbers(nb::handle column, const ColumnPlace& place);
 
 // Bytes that are not UTF-8 come back as they went in.
 nb::str ToPythonText(std::string_view text);
+
+// The structure in a capsule of Arrow's Python protocol, which still owns it.
+template <class Structure>
+Structure* InCapsule(nb::handle capsule, const char* name) {
+  void* structure = PyCapsule_GetPointer(capsule.ptr(), name);
+  if (structure == nullptr) throw nb::python_error();
+  return static_cast<Structure*>(structure);
+}
 
 }  // namespace optnoise::python

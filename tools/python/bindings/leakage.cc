@@ -6,7 +6,6 @@
 #include "optnoise/lib/information/labels.h"
 #include "optnoise/lib/information/noise_leakage.h"
 #include "optnoise/tools/python/bindings/cells.h"
-#include "optnoise/tools/python/bindings/keys.h"
 
 namespace optnoise::python {
 namespace {
@@ -48,7 +47,7 @@ std::vector<Labels> ReadLabelledRows(nb::handle batches, size_t width,
     for (size_t i = 0; i < width; ++i) columns.push_back(ReadTexts(batch[i]));
     const size_t rows = columns.at(0).size();
     const std::vector<double> weights =
-        weight ? ReadNumbers(batch[width], place, false) : std::vector<double>(rows, 1);
+        weight ? ReadNumbers(batch[width], place) : std::vector<double>(rows, 1);
     const ReleasedGil released;
     for (size_t at = 0; at < rows; ++at) {
       for (size_t i = 0; i < width; ++i) row[i] = labels[i].Add(columns[i].at(at));

@@ -6,7 +6,6 @@
 #include "optnoise/mechanisms/response/order.h"
 #include "optnoise/mechanisms/response/randomized_response.h"
 #include "optnoise/tools/python/bindings/cells.h"
-#include "optnoise/tools/python/bindings/keys.h"
 #include "optnoise/tools/python/bindings/numbers.h"
 
 namespace optnoise::python {

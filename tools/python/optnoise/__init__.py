@@ -36,7 +36,9 @@ from ._ledger import Ledger, LedgerBalance, LedgerEntry, LedgerStatement
 from ._mechanisms import Mechanism, best, gaussian, laplace, staircase, truncated_laplace
 from ._plans import NoiseOptions, Plan, least_epsilon, optimize
 from ._queries import Query, release
+from ._released import FigureForecast, Forecast
 from ._surveys import RandomizedResponse, ShareEstimate
+from ._tables import HolderNotice, Reading
 
 __all__ = [
     "AboveThreshold",
@@ -48,8 +50,11 @@ __all__ = [
     "ComparedPlan",
     "Comparison",
     "ErrorDistribution",
+    "FigureForecast",
+    "Forecast",
     "Funnel",
     "Guarantee",
+    "HolderNotice",
     "Leakage",
     "Ledger",
     "LedgerBalance",
@@ -60,6 +65,7 @@ __all__ = [
     "Plan",
     "Query",
     "RandomizedResponse",
+    "Reading",
     "ShareEstimate",
     "TradeOff",
     "__version__",

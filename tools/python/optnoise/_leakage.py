@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from . import _core
-from ._containers import batches
 from ._stored import Stored
+from ._tables import batches
 
 Prior: TypeAlias = Sequence[float] | None
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._containers import Number, is_a, is_sequence, shaped_like, to_array, to_cells
+from ._columns import to_column
+from ._containers import Number, is_a, is_sequence, shaped_like, to_array
 from ._stored import Stored
 
 
@@ -73,7 +74,7 @@ class RandomizedResponse(Stored, _core.Survey):
         if isinstance(answers, str | bytes) or not hasattr(answers, "__len__"):
             return self.respond([answers])[0]
         if self._named:
-            return shaped_like(answers, self._respond_to_names(to_cells(answers)))
+            return shaped_like(answers, self._respond_to_names(to_column(answers)))
         numbers = _as_numbers(answers, "answers")
         reports = self._respond_to_numbers(numbers).reshape(numbers.shape + self._report_shape())
         if self.set_size == 0:
@@ -109,7 +110,7 @@ class RandomizedResponse(Stored, _core.Survey):
 
     def estimate(self, reports: Any, confidence: float = 0.95) -> list[ShareEstimate]:
         """Each category's share, from reports as respond() gave them. It costs no privacy."""
-        counts = self._count_names(to_cells(reports)) if self._named else self._count(reports)
+        counts = self._count_names(to_column(reports)) if self._named else self._count(reports)
         rows, plausible = counts.estimate(confidence)
         if not plausible:
             warnings.warn(
