@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/support/interruption.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/choice/internal/coin.h"
 
@@ -173,6 +174,7 @@ absl::StatusOr<std::vector<size_t>> DrawInTurn(const LogWeights& weights, Choice
   std::vector<size_t> drawn;
   for (absl::Span<uint32_t> left = absl::MakeSpan(order); drawn.size() < count;
        left.remove_prefix(1)) {
+    if (count > 1) OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
     const Tiers tiers = count > 1 ? TiersOfSorted(weights, left) : TiersByCounting(weights, left);
     OPTNOISE_ASSIGN_OR_RETURN(const size_t position,
                               rule == ChoiceRule::kExponential

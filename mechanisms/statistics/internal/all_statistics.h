@@ -5,6 +5,9 @@
 
 // clang-format off
 #define OPTNOISE_FOR_EACH_STATISTIC(X) \
+  X(PlanQuantiles)                     \
+  X(PlanVariances)                     \
+  X(PlanMomentsWithoutBounds)          \
   X(PlanBoundedTotals)                 \
   X(PlanPeople)                        \
   X(PlanScaledMeans)                   \
