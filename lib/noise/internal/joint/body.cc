@@ -16,7 +16,7 @@ Transform RadiusLaw::With(Formula formula, size_t dimension, size_t own_uniforms
     std::vector<Interval> all = {Ldexp(Interval(law.unit, precision), -grid.exponent),
                                  1 / Interval(law.epsilon, precision),
                                  Interval(law.gamma.value_or(0), precision),
-                                 law.gamma ? 1 : 0,
+                                 law.gamma ? 1.0 : 0.0,
                                  static_cast<double>(own_uniforms),
                                  static_cast<double>(kFirstTail + (law.gamma ? dimension : 0))};
     const auto append = [&all](std::vector<Interval> more) {
