@@ -3,9 +3,10 @@
 //   optnoise ledger init budget.db --epsilon 1
 //   printf 'count 0.25\nmean 0.5\nsum 0.5\n' | query_service budget.db
 //
-// A request is a line with a statistic and the epsilon to spend on it. Each answer starts with its
-// request's number, since answers come in any order. The workers share the rows and the ledger
-// with no lock of their own, and several such processes may share one ledger file.
+// A second argument names a CSV file with the columns id and salary, in place of the synthetic
+// rows. A request is a line with a statistic and the epsilon to spend on it. Each answer starts
+// with its request's number, since answers come in any order. The workers share the ledger with no
+// lock of their own, and several such processes may share one ledger file.
 #include <optnoise/lib/support/status.h>
 #include <optnoise/optnoise.h>
 
@@ -16,6 +17,7 @@
 #include <sstream>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -23,17 +25,15 @@ namespace {
 constexpr int kWorkers = 4;
 constexpr double kHighestSalary = 200'000;  // A public bound, never read from the rows.
 
-struct Employee {
-  std::string id;
-  double salary;
-};
+// The payroll system quotes every cell that needs it.
+constexpr optnoise::TableFormat kFormat = {.multiline = optnoise::Multiline::kYes};
 
-std::vector<Employee> SyntheticEmployees() {
-  std::vector<Employee> employees(5'000);
-  for (size_t i = 0; i < employees.size(); ++i) {
-    employees[i] = {std::to_string(i), 30'000 + 1'000 * static_cast<double>(i % 100)};
-  }
-  return employees;
+absl::StatusOr<optnoise::CsvSource> OpenSalaries(const std::string& path) {
+  if (!path.empty()) return optnoise::CsvSource::FromFile(path, kFormat);
+  std::string text = "id,salary\n";
+  for (int id = 0; id < 5'000; ++id)
+    text += optnoise::Concat(id, ',', 30'000 + id % 100 * 1'000, '\n');
+  return optnoise::CsvSource::FromText(std::move(text), kFormat);
 }
 
 absl::StatusOr<optnoise::Query> ParseQuery(const std::string& request) {
@@ -43,24 +43,28 @@ absl::StatusOr<optnoise::Query> ParseQuery(const std::string& request) {
     return absl::InvalidArgumentError("a request is a statistic and an epsilon");
   }
   OPTNOISE_ASSIGN_OR_RETURN(const optnoise::Budget cost, optnoise::Budget::Parse(epsilon));
+  // Whoever asks sees our errors, so no row may cause one.
+  optnoise::QuerySpec spec = {.epsilon = cost.epsilon,
+                              .count = statistic == "count",
+                              .rows_per_group = 1,
+                              .person = "id",
+                              .bad_cells = optnoise::BadCells::kSkip};
   const optnoise::BoundedColumn salary = {"salary", 0, kHighestSalary};
-  const auto& amount = cost.epsilon;
-  if (statistic == "count") return optnoise::Query::Create({.epsilon = amount, .count = true});
-  if (statistic == "sum") return optnoise::Query::Create({.epsilon = amount, .sums = {salary}});
-  if (statistic == "mean") return optnoise::Query::Create({.epsilon = amount, .means = {salary}});
-  return absl::InvalidArgumentError("the statistic must be count, sum or mean");
+  if (statistic == "sum") {
+    spec.sums = {salary};
+  } else if (statistic == "mean") {
+    spec.means = {salary};
+  } else if (!spec.count) {
+    return absl::InvalidArgumentError("the statistic must be count, sum or mean");
+  }
+  return optnoise::Query::Create(std::move(spec));
 }
 
-absl::StatusOr<optnoise::Figure> Answer(const std::string& request,
-                                        const std::vector<Employee>& employees,
+absl::StatusOr<optnoise::Figure> Answer(const std::string& request, const std::string& path,
                                         const optnoise::Ledger& ledger) {
   OPTNOISE_ASSIGN_OR_RETURN(const optnoise::Query query, ParseQuery(request));
-  OPTNOISE_ASSIGN_OR_RETURN(optnoise::Accumulator rows, query.NewAccumulator());
-  for (const Employee& employee : employees) {
-    OPTNOISE_RETURN_IF_ERROR(
-        rows.Add({.person = employee.id, .values = {&employee.salary, query.columns().size()}}));
-  }
-  OPTNOISE_ASSIGN_OR_RETURN(optnoise::PartialResult totals, rows.Finish());
+  OPTNOISE_ASSIGN_OR_RETURN(optnoise::CsvSource salaries, OpenSalaries(path));
+  OPTNOISE_ASSIGN_OR_RETURN(optnoise::PartialResult totals, query.Read(salaries));
   // The figure exists for us only once its cost is on disk.
   OPTNOISE_ASSIGN_OR_RETURN(const optnoise::ReleasedTable table,
                             query.Release(std::move(totals), ledger, request));
@@ -105,8 +109,8 @@ class Connection {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) {
-    std::cerr << "usage: query_service LEDGER < REQUESTS\n";
+  if (argc != 2 && argc != 3) {
+    std::cerr << "usage: query_service LEDGER [TABLE] < REQUESTS\n";
     return 2;
   }
   const absl::StatusOr<optnoise::Ledger> ledger = optnoise::Ledger::Open(argv[1]);
@@ -114,13 +118,13 @@ int main(int argc, char** argv) {
     std::cerr << ledger.status().message() << "\n";
     return 2;
   }
-  const std::vector<Employee> employees = SyntheticEmployees();
+  const std::string path = argc == 3 ? argv[2] : "";
   Connection connection;
   std::vector<std::thread> workers(kWorkers);
   for (std::thread& worker : workers) {
     worker = std::thread([&] {
       while (const std::optional<Connection::Request> request = connection.Receive()) {
-        connection.Send(request->number, Answer(request->text, employees, *ledger));
+        connection.Send(request->number, Answer(request->text, path, *ledger));
       }
     });
   }

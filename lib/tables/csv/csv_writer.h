@@ -6,6 +6,7 @@
 //   csv.Flush();
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -35,6 +36,7 @@ class CsvWriter {
   CsvWriter& Text(std::string_view text);
   CsvWriter& Number(double value) { return AnyNumber(value); }
   CsvWriter& Number(int64_t value) { return AnyNumber(value); }
+  CsvWriter& NumberOrEmpty(double value) { return std::isnan(value) ? Text("") : Number(value); }
   void EndRow();
   void Flush();  // After the last row.
 

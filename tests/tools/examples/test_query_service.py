@@ -16,8 +16,8 @@ def ledger(run, build_folder, tmp_path):
 def ask(run, build_folder, ledger):
     """Each request's answer as a list of words, in the order of the requests."""
 
-    def ask(*requests):
-        done = run(build_folder / "bin/query_service", ledger, input="\n".join(requests))
+    def ask(*requests, table=()):
+        done = run(build_folder / "bin/query_service", ledger, *table, input="\n".join(requests))
         answers = sorted(map(str.split, done.stdout.splitlines()), key=lambda words: int(words[0]))
         assert [int(words[0]) for words in answers] == list(range(1, len(requests) + 1))
         return [words[1:] for words in answers]
@@ -39,6 +39,15 @@ def test_threads_and_processes_spend_exactly_the_budget(ask, run, build_folder, 
     assert Counter(words[0] for part in answers for words in part) == {"ok": 30, "refused": 10}
     shown = loads(run(build_folder / "bin/optnoise", "ledger", "show", ledger, "--json").stdout)
     assert (shown["epsilon_spent"], shown["epsilon_left"]) == (3, 0)
+
+
+def test_no_row_fails_a_request(ask, tmp_path):
+    table = tmp_path / "salaries.csv"
+    odd = b'Ann,1\nann,1\n,1\nJos\xe9,1\nbo,5 kg\nshort\n"a\nb,c",1\nTotal,9\n'
+    table.write_bytes(b"id,salary\n" + b"".join(b"%d,1\n" % i for i in range(500)) + odd)
+    count, mean = ask("count 2", "mean 1", table=[table])
+    assert count[0] == mean[0] == "ok"
+    assert float(count[1]) == pytest.approx(503, abs=20)
 
 
 def test_bad_requests_cost_nothing(ask):

@@ -1,11 +1,17 @@
-#include <iostream>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/tools/cli/options/command.h"
+#include "optnoise/tools/cli/output/messages.h"
 #include "optnoise/tools/cli/release/payment.h"
 #include "optnoise/tools/cli/release/query_options.h"
-#include "optnoise/tools/cli/release/raw_rows.h"
+#include "optnoise/tools/cli/release/query_reports.h"
+#include "optnoise/tools/cli/release/released_rows.h"
 #include "optnoise/tools/cli/tables/csv_output.h"
+#include "optnoise/tools/cli/tables/table_input.h"
 
 namespace optnoise::cli {
 namespace {
@@ -13,55 +19,84 @@ namespace {
 struct ReleaseOptions : Options {
   QueryOptions query{this};
   LedgerOptions ledger{this};
+  Flag dry_run{this, "--dry-run", "Read no rows and charge nothing: say what errors to expect"};
+  Flag check{this, "--check",
+             "Read the rows, but charge and release nothing: tell their holder what was read"};
+  Flag json{this, "--json", "Print the report of --dry-run or --check as one JSON object"};
   OutputFile output = OutputOption(this);
 };
 
-absl::Status WriteReleasedTable(const Query& query, const ReleasedTable& table,
-                                const QueryOptions& options, Output& output) {
-  const bool grouped = options.group_by.given();
-  CsvOutput csv(output);
-  if (grouped) csv.Text(*options.group_by);
-  for (const std::string& name : query.figure_names()) {
-    csv.Text(name).Text(name + "_low").Text(name + "_high");
+absl::Status CheckReleaseMode(const ReleaseOptions& options) {
+  if (options.dry_run && options.check) return Invalid("give --dry-run or --check, not both");
+  if (options.json && !options.dry_run && !options.check) {
+    return Invalid("--json is for --dry-run and --check; the table is CSV");
   }
-  csv.EndRow();
-  for (const ReleasedRow& row : table) {
-    if (grouped) csv.Text(row.group);
-    for (const Figure& figure : row.figures) {
-      csv.Number(figure.value).Number(figure.low).Number(figure.high);
-    }
-    csv.EndRow();
+  if (!options.query.file && !options.dry_run) {
+    return Invalid("give the file of rows, or - for standard input");
   }
-  return csv.Commit();
+  return absl::OkStatus();
 }
 
-// Public parameters only.
-void DescribeRelease(const Query& query, const QueryOptions& options) {
-  std::cerr << "Released at epsilon " << AmountToString(query.cost().epsilon) << ", delta "
-            << AmountToString(query.cost().delta) << " (" << query.mechanism() << ").\n";
-  if (options.person && !options.rows_per_group) {
-    std::cerr << "One row of a person counts in a group; --rows-per-group allows more.\n";
+absl::StatusOr<PartialResult> ReadRawRows(const Query& query, const QueryOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(CsvSource source,
+                            OpenTableSource(*options.file, options.table.format()));
+  return query.Read(source);
+}
+
+std::vector<std::string> Reworded(std::vector<std::string> sentences) {
+  for (std::string& sentence : sentences) sentence = WithQueryOptionNames(sentence);
+  return sentences;
+}
+
+absl::Status PrintForecast(const Query& query, const ReleaseOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(const QueryForecast forecast, query.Forecast());
+  return PrintWithSentences(ForecastReport(query.cost(), query.mechanism(), forecast), "notes",
+                            Reworded(forecast.notes), options.json.given());
+}
+
+absl::Status PrintReading(const Query& query, const ReleaseOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(const PartialResult totals, ReadRawRows(query, options.query));
+  OPTNOISE_ASSIGN_OR_RETURN(const ReadingReport reading, totals.Report());
+  return PrintWithSentences(CheckReport(reading), "notices", Reworded(reading.notices),
+                            options.json.given());
+}
+
+absl::Status ReleaseTable(const Query& query, const Payment& payment,
+                          const ReleaseOptions& options) {
+  OPTNOISE_ASSIGN_OR_RETURN(
+      Output output,
+      payment.OpenOutput(options.output, {query.cost(), query.mechanism(), query.guarantee()}));
+  OPTNOISE_ASSIGN_OR_RETURN(PartialResult totals, ReadRawRows(query, options.query));
+  OPTNOISE_ASSIGN_OR_RETURN(const ReadingReport reading, totals.Report());
+  OPTNOISE_ASSIGN_OR_RETURN(const ReleasedTable table, query.Release(std::move(totals)));
+  CsvOutput csv(output);
+  WriteReleasedRows(csv, query.group_columns(), query.figure_names(), table,
+                    options.query.intervals.value_or(true));
+  OPTNOISE_RETURN_IF_ERROR(csv.Commit());
+  // The notes are part of the release, so they too wait for the charge.
+  PrintNotice(Concat("Released at ", CostText(query.cost()), " (", query.mechanism(), ")."));
+  for (const std::string& note : Reworded(table.notes)) PrintNotice(note);
+  for (const std::string& notice : Reworded(reading.notices)) {
+    PrintNotice("Not for publication: " + notice);
   }
-  if (options.person && options.group_by && !options.groups_per_person) {
-    std::cerr << "A person counts in one group; --groups-per-person allows more.\n";
-  }
+  return absl::OkStatus();
+}
+
+absl::Status RunQuery(const ReleaseOptions& options) {
+  const QueryOptions& asked = options.query;
+  OPTNOISE_RETURN_IF_ERROR(CheckReleaseMode(options));
+  OPTNOISE_ASSIGN_OR_RETURN(const Payment payment,
+                            Payment::From(options.ledger, "release " + asked.file.value_or("")));
+  OPTNOISE_ASSIGN_OR_RETURN(const Budget budget, payment.ReadBudget(asked.epsilon, asked.delta));
+  OPTNOISE_ASSIGN_OR_RETURN(QuerySpec spec, ReadQuerySpec(asked, budget));
+  OPTNOISE_ASSIGN_OR_RETURN(const Query query, Query::Create(std::move(spec)));
+  if (options.dry_run) return PrintForecast(query, options);
+  return options.check ? PrintReading(query, options) : ReleaseTable(query, payment, options);
 }
 
 absl::Status RunRelease(const ReleaseOptions& options) {
-  OPTNOISE_ASSIGN_OR_RETURN(const Payment payment,
-                            Payment::From(options.ledger, "release " + *options.query.file));
-  OPTNOISE_ASSIGN_OR_RETURN(const Budget budget,
-                            payment.ReadBudget(options.query.epsilon, options.query.delta));
-  OPTNOISE_ASSIGN_OR_RETURN(QuerySpec spec, ReadQuerySpec(options.query, budget));
-  OPTNOISE_ASSIGN_OR_RETURN(const Query query, Query::Create(std::move(spec)));
-  OPTNOISE_ASSIGN_OR_RETURN(
-      Output output,
-      payment.OpenOutput(options.output, {query.cost(), std::string(query.mechanism())}));
-  OPTNOISE_ASSIGN_OR_RETURN(PartialResult totals, AccumulateFile(query, options.query));
-  OPTNOISE_ASSIGN_OR_RETURN(const ReleasedTable table, query.Release(std::move(totals)));
-  OPTNOISE_RETURN_IF_ERROR(WriteReleasedTable(query, table, options.query, output));
-  DescribeRelease(query, options.query);
-  return absl::OkStatus();
+  const absl::Status status = RunQuery(options);
+  return {status.code(), WithQueryOptionNames(Concat(status.message()))};
 }
 
 }  // namespace
@@ -69,18 +104,21 @@ absl::Status RunRelease(const ReleaseOptions& options) {
 Command ReleaseCommand() {
   return {
       .name = "release",
-      .summary = "Turn raw rows into a private table of counts, sums and means",
+      .summary = "Turn raw rows into a private table of counts, sums, means and quantiles",
       .details =
-          "Protects each person, with all their rows. A person's rows beyond the two limits are "
-          "dropped at random, values are clamped to their bounds, and the noise follows from "
-          "those. Choose bounds, limits and the list of groups without looking at the data.\n\n"
-          "Each figure comes with a 95% interval, in the columns that end in _low and _high. An "
-          "empty or NaN value is left out of its sum and mean, and its row still counts. Error "
-          "messages are for the holder of the data: only the table is private.",
-      .examples = {"optnoise release visits.csv --person patient --count --mean minutes=0:120 \\\n"
-                   "      --group-by clinic --groups clinics.csv --rows-per-group 3 --epsilon 1",
-                   "optnoise release staff.csv --row-is-person --group-by title \\\n"
-                   "      --sum pay=0:200000 --epsilon 1 --delta 1e-6 --ledger budget.db"},
+          "Protects each person, with all their rows. Limits and bounds that you leave out are "
+          "chosen privately, within the same budget. Choose any that you give, and every list of "
+          "groups, without looking at the data.\n\n"
+          "Each figure comes with a 95% interval, in the columns that end in _low and _high, and "
+          "is "
+          "empty if the data cannot support it. An empty or NaN value is left out of its column's "
+          "figures, and its row still counts. Errors, notices and --check are for the holder of "
+          "the data: publish only the table.",
+      .examples = {"optnoise release visits.csv --person patient --group-by clinic \\\n"
+                   "      --count --mean minutes --epsilon 1 --delta 1e-6",
+                   "optnoise release staff.csv --row-is-person --group-by site,age \\\n"
+                   "      --values site=North,South --bins age=18,40,65,inf \\\n"
+                   "      --median pay=0:200000 --ledger budget.db --share 1/50"},
       .run = RunRelease};
 }
 

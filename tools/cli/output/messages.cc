@@ -7,11 +7,10 @@
 
 namespace optnoise::cli {
 
-std::string WithOptionNames(std::string_view message) {
+std::string WithOptionNames(std::string_view message,
+                            std::initializer_list<std::string_view> settings) {
   std::string text(message);
-  for (const std::string_view setting :
-       {"bad_cells", "group_by", "groups_per_person", "person_keys", "row_is_person",
-        "rows_per_group", "rows_per_person", "selection_share", "totals_are_rows"}) {
+  for (const std::string_view setting : settings) {
     std::string option = "--" + std::string(setting);
     std::replace(option.begin(), option.end(), '_', '-');
     for (size_t at = text.find(setting); at != std::string::npos; at = text.find(setting, at + 1)) {

@@ -102,6 +102,7 @@ Candidate AsCandidate(std::string_view text, const Record& record,
         CellText(text.data() + record.starts[i], text.data() + record.starts[i + 1] - 1, copies);
     if (cell.empty()) continue;
     header.named_width = i + 1;
+    header.is_quoted &= text[record.starts[i]] == '"';
     ++candidate.filled_cells;
     candidate.is_utf8 &= IsUtf8(cell);
     note(exact, std::string(cell), i);

@@ -27,6 +27,7 @@ struct Header {
   int64_t next_line = 0;
   size_t width = 0;        // Its cells,
   size_t named_width = 0;  // and those up to the last that is not empty.
+  bool is_quoted = true;   // Each of those is.
   std::vector<std::string> names;
   std::vector<size_t> positions;  // Of each name.
 };

@@ -31,8 +31,12 @@ RowSplitter::RowSplitter(TextWindow text, Header header, Multiline multiline, Ba
       // There, "" is how programs write a missing value.
       keeps_quoted_empty_rows_(header_.width == 1),
       line_(header_.next_line) {
+  // Where a refusal is ruled out, the header is the best evidence of what the writer does.
+  if (multiline == Multiline::kChecked && bad_cells == BadCells::kSkip && header_.is_quoted) {
+    multiline_ = Multiline::kYes;
+  }
   // This also bounds how often a line is scanned again after bad rows above it.
-  if (multiline != Multiline::kYes) {
+  if (multiline_ != Multiline::kYes) {
     header_.dialect.most_multiline_cells = multiline == Multiline::kNo ? 0 : header_.width;
   }
 }

@@ -95,7 +95,8 @@ TEST(RowSplitter, OnePersonIsRefusedOrLeavesTheOthersAsTheyWere) {
           const size_t own_rows_read = std::erase_if(after.rows, std::not_fn(IsOther));
           ASSERT_EQ(after.rows, before.rows) << text;
           // Only the holder knows whether lines that could be rows are one cell.
-          if (!quotes || bad_cells == BadCells::kStop || multiline == Multiline::kYes) {
+          if (writer.quoting != Writer::Quoting::kWhereNeeded || bad_cells == BadCells::kStop ||
+              multiline == Multiline::kYes) {
             ASSERT_LE(own_rows_read, own_rows) << text;
           }
         }
