@@ -8,8 +8,10 @@ VISITS = (
 )
 LISTED = ("--group-by", "clinic", "--groups", "clinics.csv")
 FIGURES = ("--count", "--sum", "minutes=0:60", "--mean", "minutes=0:60")
-QUERY = ("--person", "patient", *LISTED, *FIGURES, "--rows-per-group", 2, "--epsilon", 500)
-EXPECTED = [("South", 2, 7.5, 7.5), ("East", 0, 0, 30), ("North", 3, 90, 30)]
+LIMITS = ("--groups-per-person", 1, "--rows-per-group", 2)
+QUERY = ("--person", "patient", *LISTED, *FIGURES, *LIMITS, "--epsilon", 500)
+COUNT = ("--count", "--rows-per-group", 1, "--epsilon", 500)
+EXPECTED = [("South", 2, 7.5, 7.5), ("East", 0, 0, ""), ("North", 3, 90, 30)]
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +22,10 @@ def files(optnoise):
 
 def figures(rows):
     names = ("count", "sum_minutes", "mean_minutes")
-    return [(row["clinic"], *(round(float(row[name]), 6) for name in names)) for row in rows]
+    return [
+        (row["clinic"], *(row[name] and round(float(row[name]), 6) for name in names))
+        for row in rows
+    ]
 
 
 def test_writes_the_listed_groups_with_intervals(optnoise):
@@ -29,7 +34,7 @@ def test_writes_the_listed_groups_with_intervals(optnoise):
     assert list(rows[0]) == ["clinic", *(n + end for n in names for end in ("", "_low", "_high"))]
     assert figures(rows) == EXPECTED
     for row in rows:
-        for name in names:
+        for name in filter(row.get, names):
             assert float(row[name + "_low"]) <= float(row[name]) <= float(row[name + "_high"])
 
 
@@ -48,13 +53,13 @@ def test_other_spellings_give_the_clean_result(optnoise, text):
 
 def test_a_table_without_rows_has_the_same_shape(optnoise):
     rows = optnoise.rows("release", "-", *QUERY, stdin="patient,clinic,minutes\n")
-    assert figures(rows) == [(name, 0, 0, 30) for name in ("South", "East", "North")]
+    assert figures(rows) == [(name, 0, 0, "") for name in ("South", "East", "North")]
 
 
 def test_spellings_of_a_person_count_as_asked(optnoise):
     def count(*options):
         text = "id\n7\n007\n7.0\nAb\naB\n"
-        return optnoise.rows("release", "-", "--count", "--epsilon", 500, *options, stdin=text)
+        return optnoise.rows("release", "-", *COUNT, *options, stdin=text)
 
     assert count("--person", "id", "--person-keys", "merged") == [
         {"count": "2", "count_low": "2", "count_high": "2"}
@@ -63,12 +68,16 @@ def test_spellings_of_a_person_count_as_asked(optnoise):
     assert count("--row-is-person")[0]["count"] == "5"
 
 
-@pytest.mark.parametrize("person", [b"Jos\xe9", ("\ud55c" * 200).encode()], ids=["latin", "long"])
-def test_a_person_whose_spellings_cannot_be_compared_is_refused(optnoise, person):
-    arguments = ["release", "-", "--count", "--epsilon", 500, "--person", "id"]
+@pytest.mark.parametrize(
+    ("person", "cause"),
+    [(b"Jos\xe9", "UTF-8"), (("\ud55c" * 200).encode(), "512 bytes")],
+    ids=["latin", "long"],
+)
+def test_a_person_whose_spellings_cannot_be_compared_is_refused(optnoise, person, cause):
+    arguments = ["release", "-", *COUNT, "--person", "id"]
     text = b"id\nann\n" + person + b"\n"
     message = optnoise.error(*arguments, stdin=text)
-    assert "line 3" in message and "UTF-8" in message
+    assert "line 3" in message and cause in message
     assert optnoise.rows(*arguments, "--person-keys", "exact", stdin=text)[0]["count"] == "2"
 
 
@@ -81,17 +90,18 @@ def test_selection_hides_a_lone_person_and_the_order(optnoise):
     assert "secret" not in done.stderr
 
 
-def test_messages_do_not_depend_on_the_rows(optnoise):
+def test_only_marked_notices_depend_on_the_rows(optnoise):
     empty = optnoise("release", "-", *QUERY, stdin="patient,clinic,minutes\n")
-    assert optnoise("release", "-", *QUERY, stdin=VISITS).stderr == empty.stderr
+    full = optnoise("release", "-", *QUERY, stdin=VISITS + ",North,1\nNULL,North,1\n")
+    public = [done.stderr.split("Not for publication: ")[0] for done in (empty, full)]
+    assert public[0] == public[1]
+    assert "2 of 8 rows were left out: the person is missing" in full.stderr
 
 
 @pytest.mark.parametrize(
     ("row", "words"),
     [
         ("zed,North,secret", "line 8, column 'minutes'"),
-        (",North,4242", "line 8, column 'patient': the person is missing"),
-        ("NULL,secret,4242", "line 8, column 'patient': the person is missing"),
         ("zed,secret", "line 8"),
         pytest.param(
             "ANN,North,4242" + "\nzed,North,1" * 99, "line 8, column 'patient'", id="early"
@@ -115,7 +125,7 @@ def test_a_bad_row_stops_the_run_before_any_charge(optnoise, row, words):
     [
         ("--count", "--person COLUMN or --row-is-person"),
         ("--count --person patient --row-is-person", "either"),
-        ("--person patient", "count, sum or mean"),
+        ("--person patient", "count, sum, mean"),
         ("--person nobody --count", "nobody"),
         ("--person patient --count --group-by clinic", "--groups, or --delta"),
         ("--person patient --count --group-by clinic --delta 0", "delta above 0"),
@@ -123,7 +133,7 @@ def test_a_bad_row_stops_the_run_before_any_charge(optnoise, row, words):
         ("--person patient --count --person-keys loose", "checked, exact or merged"),
         ("--row-is-person --count --rows-per-group 2", "must be 1"),
         ("--row-is-person --count --groups-per-person 2", "must be 1"),
-        ("--person patient --sum minutes", "COLUMN=LOW:HIGH"),
+        ("--person patient --sum minutes=60", "COLUMN=LOW:HIGH"),
         ("--person patient --sum minutes=0:inf", "--sum"),
         ("--person patient --mean minutes=9:1", "lower bound"),
         ("--person patient --count --rows-per-group 0", "--rows-per-group"),
@@ -138,9 +148,7 @@ def test_bad_arguments_are_named(optnoise, options, words):
 def test_a_list_starts_with_its_column(optnoise):
     optnoise.write("clinics.csv", "South\nEast\nNorth\n")
     assert "the header 'clinic'" in optnoise.error("release", "visits.csv", *QUERY)
-    optnoise.write(
-        "clinics.csv", "Our clinics\r\nClinic\r\nSouth\r\n\r\nEast\r\nNorth\r\nSouth\r\n"
-    )
+    optnoise.write("clinics.csv", "Our clinics\r\nClinic\r\nSouth\r\n\r\nEast\r\nNorth\r\n")
     assert figures(optnoise.rows("release", "visits.csv", *QUERY)) == EXPECTED
 
 
