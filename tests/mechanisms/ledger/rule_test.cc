@@ -8,6 +8,7 @@
 #include <numbers>
 #include <vector>
 
+#include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/tests/mechanisms/ledger/scratch_ledger.h"
 
 namespace optnoise {
@@ -34,6 +35,24 @@ TEST_F(LedgerTest, FiftySharesGetGaussianNoiseAndNoneIsLeft) {
   EXPECT_EQ(statement.share_left(), 0);
   EXPECT_EQ(statement.entries.back().cost, share);
   EXPECT_EQ(statement.entries.back().guarantee, share.guarantee().ToString());
+}
+
+TEST_F(LedgerTest, SharesOfEveryKindOfQueryAddUpToTheWhole) {
+  const Ledger ledger = Make("1", "1e-6", 50);
+  const Budget share = Must(ledger.Share(Rational(1, 4)));
+  for (QuerySpec spec : std::vector<QuerySpec>{
+           {.count = true, .row_is_person = true},
+           {.count = true, .sums = {{"pay"}}},
+           {.means = {{"pay", 0, 9}}, .groups_per_person = 1, .rows_per_group = 2},
+           {.count = true, .grouped = true, .groups_per_person = 2, .rows_per_group = 1}}) {
+    spec.delta = share.delta;
+    spec.mu_squared = share.mu_squared;
+    const Query query = Must(Query::Create(spec));
+    Must(query.Release(Must(Must(query.NewAccumulator()).Finish()), ledger, ""));
+  }
+  const LedgerBalance balance = Must(ledger.Balance());
+  EXPECT_EQ(balance.share_left(), 0);
+  EXPECT_EQ(balance.used.delta, share.delta);  // Only the selection of groups needs one.
 }
 
 TEST(LedgerRule, TheAllowanceKeepsTheTotalAndWastesNone) {

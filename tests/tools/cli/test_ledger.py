@@ -5,7 +5,7 @@ import resource
 import signal
 import subprocess
 import time
-from statistics import NormalDist
+from statistics import NormalDist, pstdev
 
 import pytest
 
@@ -99,6 +99,27 @@ def test_one_run_is_not_charged_for_ten(optnoise):
 )
 def test_a_bad_share_is_refused(optnoise, command, options):
     assert "share" in optnoise.error(*command, *options)
+
+
+@pytest.mark.parametrize(("releases", "most_deviation"), [(3, 4.25), (50, 30.5)])
+def test_equal_shares_get_the_least_noise_and_one_more_is_refused(
+    optnoise, releases, most_deviation
+):
+    remake(optnoise, releases)
+    optnoise.write("groups.csv", "x\n" + "".join(f"{group}\n" for group in range(10, 1010)))
+    command = (
+        *RELEASE,
+        "--group-by",
+        "x",
+        "--groups",
+        "groups.csv",
+        *LEDGER,
+        "--share",
+        f"1/{releases}",
+    )
+    errors = [float(row["count"]) for _ in range(releases) for row in optnoise.rows(*command)]
+    assert "budget" in optnoise.error(*command, status=3)
+    assert pstdev(errors, 0) < most_deviation * (1 + 8 / len(errors) ** 0.5)
 
 
 def test_show_says_what_is_left_and_what_an_attacker_can_do(optnoise):

@@ -62,6 +62,18 @@ def test_a_share_buys_noise(tmp_path, releases, most):
     assert optnoise.account(mechanism.guarantee.repeated(releases)).epsilon(1e-6) < 1.001
 
 
+@each_rule
+def test_a_table_is_released_for_a_share(tmp_path, releases):
+    ledger = make(tmp_path, releases)
+    for _ in range(3):
+        optnoise.release(ROWS, **COUNT, ledger=ledger, share=1 / 3)
+    assert ledger.balance().share_left == 0
+    with pytest.raises(optnoise.BudgetExceededError):
+        optnoise.release(ROWS, **COUNT, ledger=ledger, share=1e-3)
+    with pytest.raises(ValueError, match="needs ledger"):
+        optnoise.release(ROWS, **COUNT, share=1 / 3)
+
+
 @pytest.mark.parametrize("cost", [{}, {"share": 0}, {"share": 1.5}, {"share": 0.5, "delta": 0}])
 def test_a_bad_cost_is_refused(tmp_path, cost):
     with pytest.raises(ValueError, match="share"):
