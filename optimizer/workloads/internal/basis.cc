@@ -150,94 +150,6 @@ class ContrastBasis final : public Basis {
   }
 };
 
-// A = T D, where T is the lower-triangular Toeplitz matrix of the series of (1 - z)^-power and D is
-// diagonal. Both are rounded to integers first, and all else is derived from what they then are.
-class RootBasis final : public Basis {
- public:
-  RootBasis(size_t size, double power) : series_(size), scales_(size), inverse_(size) {
-    constexpr int kScaleBits = 9;
-    constexpr double kFirst = 1 << (kRootBits - kScaleBits);
-    double term = kFirst;
-    int64_t squares = 0;
-    int64_t longest = 0;  // At most 2^(2 kRootBits) and a little, so a double holds it.
-    for (size_t k = 0; k < size; ++k) {
-      series_[k] = std::llround(term);
-      term *= (static_cast<double>(k) + power) / static_cast<double>(k + 1);
-      squares += series_[k] * series_[k];
-      const int64_t scale = std::llround((1 << kRootBits) / std::sqrt(squares));
-      scales_[size - 1 - k] = scale;
-      longest = std::max(longest, squares * scale * scale);
-    }
-    row_variance_ = static_cast<double>(longest);
-    for (size_t k = 0; k < size; ++k) {
-      double rest = k == 0 ? 1 : 0;
-      for (size_t i = 0; i < k; ++i) rest -= inverse_[i] * static_cast<double>(series_[k - i]);
-      inverse_[k] = rest / kFirst;
-    }
-    FindErrors();
-  }
-
-  size_t rows() const override { return size(); }
-  double RowVariance(size_t) const override { return row_variance_; }
-  double SquaredSensitivity() const override { return 1; }
-
-  void Measure(absl::Span<const absl::int128> values,
-               absl::Span<absl::int128> measured) const override {
-    std::fill(measured.begin(), measured.end(), 0);
-    for (size_t i = 0; i < size(); ++i) {
-      const absl::int128 scaled = values[i] * scales_[i];
-      for (size_t row = i; row < size(); ++row) measured[row] += scaled * series_[row - i];
-    }
-  }
-
-  void Estimate(absl::Span<const double> measured, absl::Span<double> values) const override {
-    for (size_t i = 0; i < size(); ++i) {
-      double sum = 0;
-      for (size_t row = 0; row <= i; ++row) sum += inverse_[i - row] * measured[row];
-      values[i] = sum / static_cast<double>(scales_[i]);
-    }
-  }
-
- private:
-  void FindErrors() {
-    const size_t size = series_.size();
-    std::vector<double> weights(size);  // Of each row in the running total so far.
-    std::vector<double> single(size);
-    std::vector<double> running(size);
-    for (size_t i = 0; i < size; ++i) {
-      const double unscale = 1 / static_cast<double>(scales_[i]);
-      double own_squares = 0;
-      double running_squares = 0;
-      for (size_t row = 0; row <= i; ++row) {
-        const double weight = inverse_[i - row] * unscale;
-        weights[row] += weight;
-        own_squares += weight * weight;
-        running_squares += weights[row] * weights[row];
-      }
-      single[i] = own_squares * row_variance_;
-      running[i] = running_squares * row_variance_;
-    }
-    const double total = errors_.total_variance = running.back();
-    const auto split = [total](double share, double variance) {
-      return ErrorSplit{share, std::max(0.0, variance - share * share * total)};
-    };
-    double so_far = 0;
-    for (size_t i = 0; i < size; ++i) {
-      double covariance = 0;
-      for (size_t row = 0; row <= i; ++row) covariance += inverse_[i - row] * weights[row];
-      const double share = covariance / static_cast<double>(scales_[i]) * row_variance_ / total;
-      so_far += share;
-      errors_.single.push_back(split(share, single[i]));
-      errors_.running.push_back(split(so_far, running[i]));
-    }
-  }
-
-  std::vector<int64_t> series_;
-  std::vector<int64_t> scales_;
-  std::vector<double> inverse_;  // The series of the inverse of T.
-  double row_variance_ = 0;      // The squared length of the longest column.
-};
-
 }  // namespace
 
 ErrorSplit ColumnErrors::MeanSquares(bool is_running) const {
@@ -261,10 +173,6 @@ std::shared_ptr<const Basis> Basis::Blocks(size_t size, std::vector<Level> level
 
 std::shared_ptr<const Basis> Basis::Contrasts(size_t size) {
   return std::make_shared<const ContrastBasis>(size);
-}
-
-std::shared_ptr<const Basis> Basis::Root(size_t size, double power) {
-  return std::make_shared<const RootBasis>(size, power);
 }
 
 }  // namespace optnoise::internal

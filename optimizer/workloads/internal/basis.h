@@ -42,10 +42,6 @@ class Basis {
   static std::shared_ptr<const Basis> Blocks(size_t size, std::vector<Level> levels = {{1, 1}});
   // Helmert's contrasts, which tell the residual of Blocks(size) and nothing of the total.
   static std::shared_ptr<const Basis> Contrasts(size_t size);
-  // The power of the running-total matrix, from 0 to 1/2, with its columns scaled to one length.
-  static std::shared_ptr<const Basis> Root(size_t size, double power);
-  static constexpr size_t kMostRootSize = 4096;  // It takes size^2 steps.
-  static constexpr int kRootBits = 22;           // No entry of a root is above 2^kRootBits.
 
   virtual ~Basis() = default;
 

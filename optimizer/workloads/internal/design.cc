@@ -3,6 +3,7 @@
 #include <map>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/support/status.h"
 
 namespace optnoise::internal {
 namespace {
@@ -80,6 +81,16 @@ double WorkloadDesign::SquaredSensitivity(ColumnSet marginal) const {
     product = MultiplyUp(product, bases[column]->SquaredSensitivity());
   }
   return product;
+}
+
+std::string WorkloadDesign::MarginalsAsText() const {
+  std::string text;
+  for (const Marginal& marginal : marginals) text += Concat(marginal.columns, ' ');
+  for (const auto& basis : bases) {
+    for (const Basis::Level& level : basis->levels()) text += Concat(level.block, ',');
+    text += '/';
+  }
+  return text;
 }
 
 std::vector<double> WorkloadDesign::CellVariances(const Workload::Table& table) const {

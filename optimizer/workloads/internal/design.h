@@ -6,6 +6,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -36,6 +37,9 @@ struct WorkloadDesign {
   std::vector<double> HistogramPrecisions(ColumnSet marginal) const;
   // At least the mu^2 of a marginal of precision 1 under Gaussian noise.
   double SquaredSensitivity(ColumnSet marginal) const;
+
+  // Which marginals there are, and their blocks. It leaves out the precisions.
+  std::string MarginalsAsText() const;
 
   std::vector<double> CellVariances(const Workload::Table& table) const;
   double MeanVariance(const Workload::Table& table) const;

@@ -182,10 +182,11 @@ class LocalSearch {
 
   Selection Run(int64_t most_steps) {
     Selection best;
-    const int64_t patience = std::min<int64_t>(3000, 16 << std::min<size_t>(columns_.size(), 20));
-    for (int start = 0; start < kStarts; ++start) {
-      Selection current = Start(start);
-      const int64_t last_step = most_steps * (start + 1) / kStarts;
+    const int64_t patience = std::min<int64_t>(1500, 4 << std::min<size_t>(columns_.size(), 20));
+    const int starts = kPlainStarts + static_cast<int>(std::min<int64_t>(patience / 4, 60));
+    for (int start = 0; start < starts && (start == 0 || sharing_.steps() < most_steps); ++start) {
+      Selection current = start % 8 < kPlainStarts ? Start(start % kPlainStarts) : Shaken(best);
+      const int64_t last_step = sharing_.steps() + most_steps / kPlainStarts;
       for (int64_t idle = 0; idle < patience && sharing_.steps() < last_step; ++idle) {
         Selection next = Neighbour(current);
         sharing_.Improve(next, 4, 1e-3);
@@ -201,7 +202,7 @@ class LocalSearch {
   }
 
  private:
-  static constexpr int kStarts = 4;
+  static constexpr int kPlainStarts = 4;
 
   size_t Pick(size_t count) { return engine_() % count; }
   bool Fits(ColumnSet set) const { return workload_.Cells(set) <= most_cells_; }
@@ -225,6 +226,12 @@ class LocalSearch {
       for (const ColumnSet set : joined) sharing_.Add(selection, set, 1);
     }
     sharing_.Complete(selection, 1);
+    sharing_.Improve(selection, 100, 1e-6);
+    return selection;
+  }
+
+  Selection Shaken(Selection selection) {
+    for (int move = 0; move < 4; ++move) selection = Neighbour(std::move(selection));
     sharing_.Improve(selection, 100, 1e-6);
     return selection;
   }

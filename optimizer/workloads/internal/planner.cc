@@ -4,14 +4,21 @@
 #include <cmath>
 #include <numbers>
 
+#include "optnoise/optimizer/workloads/internal/factorization.h"
 #include "optnoise/optimizer/workloads/internal/marginal_search.h"
 #include "optnoise/optimizer/workloads/internal/running_totals.h"
 
 namespace optnoise::internal {
 namespace {
 
-// Each multiplies a total by up to 2^kRootBits, and 128 bits must hold the result.
-constexpr int kMostRoots = 2;
+// Each multiplies a total by up to 2^kFactorBits, and 128 bits must hold the result.
+constexpr int kMostFactors = 2;
+
+// Past this the noise is nil, and its precision would overflow, so the rest is left unspent.
+double Usable(WorkloadNoise noise, double budget) {
+  const bool exponential = noise == WorkloadNoise::kGeometric || noise == WorkloadNoise::kStaircase;
+  return std::min(budget, exponential ? 100 : 1e30);
+}
 
 WorkloadDesign WithoutOrder(const Workload& workload, WorkloadNoise noise, bool centred) {
   WorkloadDesign design = {.noise = noise, .bases = {}, .centred = centred ? ~ColumnSet{0} : 0};
@@ -24,7 +31,7 @@ WorkloadDesign WithoutOrder(const Workload& workload, WorkloadNoise noise, bool 
 // Gives each column along which totals run a basis of its own, as if it alone had `budget`.
 WorkloadDesign WithOrder(const Workload& workload, WorkloadDesign design, double budget,
                          bool for_running_alone) {
-  int roots = 0;
+  int factors = 0;
   for (size_t column = 0; column < workload.sizes.size(); ++column) {
     OrderedColumn ordered = {.size = workload.sizes[column], .running_weight = 0};
     for (const Workload::Table& table : workload.tables) {
@@ -35,9 +42,9 @@ WorkloadDesign WithOrder(const Workload& workload, WorkloadDesign design, double
       }
     }
     if (ordered.running_weight == 0 || ordered.size < 3) continue;
-    const bool root = design.noise == WorkloadNoise::kGaussian &&
-                      ordered.size <= Basis::kMostRootSize && roots++ < kMostRoots;
-    design.bases[column] = root ? BestRoot(ordered) : BestBlocks(ordered, design.noise, budget);
+    const bool factor = design.noise == WorkloadNoise::kGaussian &&
+                        ordered.size <= kMostFactorSize && factors++ < kMostFactors;
+    design.bases[column] = factor ? BestFactor(ordered) : BestBlocks(ordered, design.noise, budget);
     design.centred &= ~Only(column);
   }
   return design;
@@ -64,9 +71,10 @@ void SpendExactly(WorkloadDesign& design, double budget) {
 
 }  // namespace
 
-WorkloadDesign PlanWorkload(const Workload& workload, WorkloadNoise noise, double budget) {
+WorkloadDesign PlanWorkload(const Workload& workload, WorkloadNoise noise, double budget,
+                            double effort) {
   const bool gaussian = noise == WorkloadNoise::kGaussian;
-  budget = std::min(budget, gaussian ? 1 / kLeastWorkloadBudget : kMostWorkloadEpsilon);
+  budget = Usable(noise, budget);
   std::vector<WorkloadDesign> designs = {WithoutOrder(workload, noise, gaussian)};
   const auto& tables = workload.tables;
   if (std::any_of(tables.begin(), tables.end(), [](auto& table) { return table.running; })) {
@@ -76,7 +84,7 @@ WorkloadDesign PlanWorkload(const Workload& workload, WorkloadNoise noise, doubl
   }
   std::vector<ColumnSet> residuals;
   for (const auto& [set, weight] : ResidualWeights(workload, designs[0])) residuals.push_back(set);
-  const double effort = 1 / static_cast<double>(designs.size());
+  effort /= static_cast<double>(designs.size());
   for (WorkloadDesign& design : designs) {
     design.marginals = gaussian ? ShareAmong(workload, design, budget, residuals)
                                 : SearchMarginals(workload, design, budget, effort);
@@ -90,9 +98,8 @@ WorkloadDesign PlanWorkload(const Workload& workload, WorkloadNoise noise, doubl
 // In L1 a person with n rows is n people with one, so the design for those is right. In L2 a person
 // grows with the rows that share a cell, and totals and blocks are where they all do. Those are
 // then summed from the finer tables, and not measured.
-WorkloadDesign PlanScaledWorkload(const Workload& workload, bool gaussian) {
-  constexpr double kLaplaceLike = 1e-3;  // An epsilon at which only ratios matter.
-  if (!gaussian) return PlanWorkload(workload, WorkloadNoise::kGeometric, kLaplaceLike);
+WorkloadDesign PlanScaledWorkload(const Workload& workload, bool gaussian, double effort) {
+  if (!gaussian) return PlanWorkload(workload, WorkloadNoise::kLaplace, 1, effort);
   WorkloadDesign design = WithoutOrder(workload, WorkloadNoise::kGaussian, false);
   std::vector<ColumnSet> finest;
   for (const Workload::Table& table : workload.tables) {
@@ -128,7 +135,7 @@ Rational DesignPrice(const WorkloadDesign& design) {
 }
 
 double LossOfEvenSplit(const Workload& workload, WorkloadNoise noise, double budget) {
-  if (noise != WorkloadNoise::kGaussian) budget = std::min(budget, kMostWorkloadEpsilon);
+  budget = Usable(noise, budget);
   double cells_added = 0;
   for (const Workload::Table& table : workload.tables) {
     const size_t longest = table.running ? workload.sizes[*table.running] : 1;

@@ -3,7 +3,7 @@
 //   WorkloadDesign design = PlanWorkload(workload, WorkloadNoise::kGeometric, /*budget=*/1);
 //   design.MeanVariance(workload.tables[0]);
 //
-// A budget is an epsilon, or mu^2 for Gaussian noise.
+// A budget is an epsilon, or mu^2 for Gaussian noise, of at least 1e-30.
 #pragma once
 
 #include <optional>
@@ -13,17 +13,14 @@
 
 namespace optnoise::internal {
 
-// Within these the planner's arithmetic stays in range. At the upper one the noise is already nil,
-// so more is left unspent.
-inline constexpr double kLeastWorkloadBudget = 1e-30;
-inline constexpr double kMostWorkloadEpsilon = 100;
-
-// For people who each have one row. The design's DesignPrice is at most the budget.
-WorkloadDesign PlanWorkload(const Workload& workload, WorkloadNoise noise, double budget);
+// For people who each have one row. The design's DesignPrice is at most the budget. A search
+// with an effort of 1 takes at most about half a second.
+WorkloadDesign PlanWorkload(const Workload& workload, WorkloadNoise noise, double budget,
+                            double effort = 1);
 
 // For people who are scaled in the norm of all that is measured: L2 if `gaussian`, and else L1.
 // Every basis is Blocks, and only the ratios of the precisions matter.
-WorkloadDesign PlanScaledWorkload(const Workload& workload, bool gaussian);
+WorkloadDesign PlanScaledWorkload(const Workload& workload, bool gaussian, double effort = 1);
 
 // The epsilon of each of a marginal's histograms, under pure noise.
 std::vector<double> HistogramEpsilons(const WorkloadDesign& design, const Marginal& marginal);

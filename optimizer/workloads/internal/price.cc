@@ -16,6 +16,7 @@ Price GeometricPrice(double precision) {
 
 double PrecisionFor(WorkloadNoise noise, double amount) {
   if (noise == WorkloadNoise::kGaussian) return amount;
+  if (noise == WorkloadNoise::kLaplace) return amount * amount / 2;
   if (noise == WorkloadNoise::kGeometric) return 2 * std::pow(std::sinh(amount / 2), 2);
   // At the best gamma (Geng and Viswanath).
   const double b = std::exp(-amount);
@@ -24,6 +25,7 @@ double PrecisionFor(WorkloadNoise noise, double amount) {
 
 Price RoughPrice(WorkloadNoise noise, double precision) {
   if (noise == WorkloadNoise::kGaussian) return {precision, precision};
+  if (noise == WorkloadNoise::kLaplace) return {std::sqrt(2 * precision), std::sqrt(precision / 2)};
   if (noise == WorkloadNoise::kGeometric) return GeometricPrice(precision);
   // Like the staircase's, this precision starts as epsilon^2 / 2 and ends as e^(2 epsilon / 3).
   const Price price = GeometricPrice(precision / 2.25);

@@ -6,7 +6,8 @@
 
 namespace optnoise::internal {
 
-enum class WorkloadNoise { kGeometric, kStaircase, kGaussian };
+// The first two are for a person who moves one cell of a histogram, and the others for any norm.
+enum class WorkloadNoise { kGeometric, kStaircase, kLaplace, kGaussian };
 
 struct Price {
   double amount = 0;

@@ -10,11 +10,6 @@
 namespace optnoise::internal {
 namespace {
 
-double WeightedVariance(const OrderedColumn& column, const Basis& basis) {
-  return column.running_weight * basis.errors().MeanVariance(true) +
-         column.single_weight * basis.errors().MeanVariance(false);
-}
-
 // A tree, by how many nodes of each level share a parent.
 class TreeSearch {
  public:
@@ -57,7 +52,7 @@ class TreeSearch {
         price += RoughPrice(noise_, factor * level.precision);
       return price;
     });
-    return WeightedVariance(column_, *Basis::Blocks(column_.size, levels)) / precision;
+    return column_.Loss(*Basis::Blocks(column_.size, levels)) / precision;
   }
 
   void TunePrecisions() {
@@ -117,13 +112,6 @@ std::shared_ptr<const Basis> BestBlocks(const OrderedColumn& column, WorkloadNoi
     best = std::move(deeper);
   }
   return Basis::Blocks(column.size, best.levels());
-}
-
-std::shared_ptr<const Basis> BestRoot(const OrderedColumn& column) {
-  const auto loss = [&](absl::Span<const double> power) {
-    return WeightedVariance(column, *Basis::Root(column.size, power[0]));
-  };
-  return Basis::Root(column.size, Minimize(loss, {{0, 0.4, 0.5}}, 0.005, 14)[0]);
 }
 
 }  // namespace optnoise::internal

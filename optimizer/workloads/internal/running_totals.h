@@ -9,6 +9,11 @@
 namespace optnoise::internal {
 
 struct OrderedColumn {
+  double Loss(const Basis& basis) const {
+    return running_weight * basis.errors().MeanVariance(true) +
+           single_weight * basis.errors().MeanVariance(false);
+  }
+
   size_t size = 0;
   double running_weight = 1;  // On the mean variance of a running total.
   double single_weight = 0;   // On that of one value.
@@ -17,7 +22,5 @@ struct OrderedColumn {
 // The best blocks that were found, if the column alone had `budget`.
 std::shared_ptr<const Basis> BestBlocks(const OrderedColumn& column, WorkloadNoise noise,
                                         double budget);
-// For Gaussian noise.
-std::shared_ptr<const Basis> BestRoot(const OrderedColumn& column);
 
 }  // namespace optnoise::internal

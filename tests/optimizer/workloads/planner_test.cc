@@ -52,14 +52,25 @@ TEST(Planner, GaussianRunningTotalsComeNearTheLowerBound) {
     const double ratio =
         LossOf(workload, kGaussian, 1) / LeastGaussianLoss(workload, 1).value_or(0);
     EXPECT_GT(ratio, 1);
-    EXPECT_LT(ratio, 1.08);
+    EXPECT_LT(ratio, 1.05);
   }
+}
+
+// From the eigenvalues of the dense problem, iterated until its dual bound met it.
+TEST(Planner, GaussianRunningTotalsAreTheOptimalFactorization) {
+  EXPECT_NEAR(LossOf(RunningTotals(64), kGaussian, 1), 4.409397, 1e-4);
+}
+
+TEST(Planner, ALongColumnStillGetsCorrelatedNoise) {
+  const Workload workload = RunningTotals(1200);
+  EXPECT_LT(LossOf(workload, kGaussian, 1), 1.07 * LeastGaussianLoss(workload, 1).value_or(0));
 }
 
 TEST(Planner, NeverOverspendsAndNeverLosesToAnEvenSplit) {
   const Workload mixed = {{40, 3, 2}, {{1, 0}, {3}, {6, {}, 1e-6}, {0, {}, 50}, {5, 0}}};
-  for (const auto noise : {kGeometric, WorkloadNoise::kStaircase, kGaussian}) {
-    for (const double budget : {kLeastWorkloadBudget, 0.1, 7.0, 1e4}) {
+  for (const auto noise :
+       {kGeometric, WorkloadNoise::kStaircase, WorkloadNoise::kLaplace, kGaussian}) {
+    for (const double budget : {1e-30, 0.1, 7.0, 1e4}) {
       const WorkloadDesign design = PlanWorkload(mixed, noise, budget);
       EXPECT_LE(DesignPrice(design), ToRational(budget));
       EXPECT_LE(design.Loss(mixed), LossOfEvenSplit(mixed, noise, budget)) << budget;
