@@ -25,6 +25,7 @@
 #include "optnoise/mechanisms/additive/mechanism.h"
 #include "optnoise/mechanisms/choice/above_threshold.h"
 #include "optnoise/mechanisms/choice/chooser.h"
+#include "optnoise/mechanisms/publication/publication.h"
 #include "optnoise/mechanisms/queries/group_selector.h"
 #include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/mechanisms/response/categories.h"

@@ -9,7 +9,7 @@ target_compile_options(optnoise PUBLIC -fsanitize=fuzzer-no-link,address,undefin
 target_link_options(optnoise PUBLIC -fsanitize=fuzzer-no-link,address,undefined)
 
 add_custom_target(fuzzers)
-foreach(name table parsers partial)
+foreach(name table parsers partial plan)
   add_executable(fuzz_${name} entry.cc)
   target_compile_definitions(fuzz_${name} PRIVATE OPTNOISE_FUZZ_TARGET="${name}")
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -10,6 +10,7 @@ namespace {
 absl::Status CheckTarget(std::string_view target, std::string_view bytes) {
   if (target == "table") return CheckTable(bytes);
   if (target == "partial") return CheckPartial(bytes);
+  if (target == "plan") return CheckPublicationPlan(bytes);
   const bool deep = StableHash(bytes) % 16 == 0;
   OPTNOISE_RETURN_IF_ERROR(CheckEvent(bytes, deep));
   return CheckLoss(bytes, deep);

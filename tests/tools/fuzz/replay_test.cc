@@ -28,6 +28,19 @@ TEST(Replay, Losses) {
   }
 }
 
+// Each plan differs from a good one in one byte.
+TEST(Replay, Plans) {
+  const std::string good =
+      "epsilon=1\ndelta=1e-6\nperson='p'\nwhere='x>0'\ncolumns.a.bins=[0,5,inf]\ncolumns.b={}\n"
+      "[[tables]]\nname='t'\ngroup_by=['a']\nrunning='a'\ncount=true\nweight=2";
+  for (size_t at = 0; at < good.size(); ++at) {
+    for (const char letter : "[\n9-\xff") {
+      const std::string text = good.substr(0, at) + letter + good.substr(at + 1);
+      EXPECT_EQ(CheckPublicationPlan(text), absl::OkStatus()) << text;
+    }
+  }
+}
+
 TEST(Replay, PartialResults) {
   for (const std::string& bytes : {"\0\0"s, "\1\0"s, "\2\0"s, "\2\0\xff"s, "\1\xf0"s}) {
     EXPECT_EQ(CheckPartial(bytes), absl::OkStatus());

@@ -171,3 +171,24 @@ def test_partitions_set_to_auto(on_spark):
     for setting, partitions in (("auto", 200), ("12", 12)):
         session = SimpleNamespace(conf={"spark.sql.shuffle.partitions": setting})
         assert on_spark._shuffle_partitions(session) == partitions
+
+
+def test_publish_bounds_each_person_once_and_its_tables_add_up(spark):
+    from optnoise.spark import publish
+
+    plan = {
+        "epsilon": 500,
+        "person": "id",
+        "person_keys": "merged",
+        "rows_per_person": 2,
+        "columns": {"home.town": {"values": ["x", "y", "z"]}},
+        "tables": [
+            {"name": "towns", "group_by": ["home.town"], "count": True, "people": True},
+            {"name": "all", "count": True},
+        ],
+    }
+    tables = publish(spark.createDataFrame(TABLE), plan)
+    towns, (whole,) = tables["towns"].collect(), tables["all"].collect()
+    assert [row["count"] for row in towns] == pytest.approx([200] * 3, abs=1)
+    assert [row["people"] for row in towns] == pytest.approx([100] * 3, abs=2)
+    assert whole["count"] == pytest.approx(sum(row["count"] for row in towns))

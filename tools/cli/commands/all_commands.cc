@@ -8,6 +8,7 @@ namespace optnoise::cli {
 #define OPTNOISE_COMMANDS(COMMAND) \
   COMMAND(AddCommand) \
   COMMAND(ReleaseCommand) \
+  COMMAND(PublishCommand) \
   COMMAND(LedgerCommand) \
   COMMAND(OptimizeCommand) \
   COMMAND(CompareCommand) \

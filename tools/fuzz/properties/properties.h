@@ -13,6 +13,7 @@ namespace optnoise::fuzz {
 
 absl::Status CheckTable(std::string_view bytes);
 absl::Status CheckPartial(std::string_view bytes);
+absl::Status CheckPublicationPlan(std::string_view text);
 // Text that parses goes on to the accountant or the optimizer if `deep`, which is far slower.
 absl::Status CheckEvent(std::string_view text, bool deep);
 absl::Status CheckLoss(std::string_view text, bool deep);

@@ -35,6 +35,7 @@ void BindSurveys(nb::module_& module);
 void BindLeakage(nb::module_& module);
 void BindLedger(nb::module_& module);
 void BindQueries(nb::module_& module);
+void BindPublication(nb::module_& module);
 
 struct BudgetExceeded : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -29,6 +29,18 @@ std::string CellText(nb::handle cell);
 // The nearest doubles, with NaN for no value.
 std::vector<double> ReadNumbers(nb::handle column, const ColumnPlace& place);
 
+// Under a query or a publication. A cell that names nobody, or is bad, gets an empty key: reading
+// the rows deals with it.
+template <class Reader>
+nb::list PersonKeysOf(const Reader& reader, nb::handle column) {
+  nb::list keys;
+  for (const std::string& person : ReadTexts(column, /*lenient=*/true)) {
+    const std::string key = reader.PersonKey(person).value_or("");
+    keys.append(nb::bytes(key.data(), key.size()));
+  }
+  return keys;
+}
+
 // Bytes that are not UTF-8 come back as they went in.
 nb::str ToPythonText(std::string_view text);
 

@@ -29,4 +29,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   BindLeakage(module);
   BindLedger(module);
   BindQueries(module);
+  BindPublication(module);
 }

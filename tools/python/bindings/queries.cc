@@ -32,15 +32,7 @@ class TableQuery {
     return totals;
   }
 
-  // A cell that names nobody, or is bad, gets an empty key. Read deals with it.
-  nb::list PersonKeys(nb::handle column) const {
-    nb::list keys;
-    for (const std::string& person : ReadTexts(column, /*lenient=*/true)) {
-      const std::string key = query_.PersonKey(person).value_or("");
-      keys.append(nb::bytes(key.data(), key.size()));
-    }
-    return keys;
-  }
+  nb::list PersonKeys(nb::handle column) const { return PersonKeysOf(query_, column); }
 
   nb::tuple Release(PartialResult& totals, const nb::list& listed, const Ledger* ledger,
                     const std::string& label) const {

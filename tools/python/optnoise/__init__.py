@@ -35,6 +35,13 @@ from ._leakage import (
 from ._ledger import Ledger, LedgerBalance, LedgerEntry, LedgerStatement
 from ._mechanisms import Mechanism, best, gaussian, laplace, staircase, truncated_laplace
 from ._plans import NoiseOptions, Plan, least_epsilon, optimize
+from ._publications import (
+    Publication,
+    PublicationForecast,
+    PublishedTables,
+    TableForecast,
+    publish,
+)
 from ._queries import Query, release
 from ._released import FigureForecast, Forecast
 from ._surveys import RandomizedResponse, ShareEstimate
@@ -63,10 +70,14 @@ __all__ = [
     "Mechanism",
     "NoiseOptions",
     "Plan",
+    "Publication",
+    "PublicationForecast",
+    "PublishedTables",
     "Query",
     "RandomizedResponse",
     "Reading",
     "ShareEstimate",
+    "TableForecast",
     "TradeOff",
     "__version__",
     "account",
@@ -92,6 +103,7 @@ __all__ = [
     "least_epsilon",
     "noise_leakage",
     "optimize",
+    "publish",
     "release",
     "staircase",
     "truncated_laplace",

@@ -222,11 +222,15 @@ class Query(Stored, _core.Query):
         return self._given
 
 
+def check_one_mode(dry_run: bool, check: bool) -> None:
+    if dry_run and check:
+        raise ValueError("dry_run reads no rows and check reads them, so ask for one at a time")
+
+
 def make_query(
     amounts: dict[str, Any], options: Mapping[str, Any], dry_run: bool, check: bool
 ) -> Query:
-    if dry_run and check:
-        raise ValueError("dry_run reads no rows and check reads them, so ask for one at a time")
+    check_one_mode(dry_run, check)
     return Query(**amounts, **options)
 
 

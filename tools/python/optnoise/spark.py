@@ -1,4 +1,4 @@
-"""release() for a Spark DataFrame. It needs optnoise[spark] on the driver and on every worker.
+"""release() and publish() for a Spark DataFrame. The driver and workers need optnoise[spark].
 
 Workers add up exact totals and draw no noise. The driver merges one result for each partition and
 draws the noise once, so Spark may run any task again, and the caller may show the result twice.
@@ -21,14 +21,14 @@ from pyspark.sql.types import (
     StructType,
 )
 
-from . import _core
 from ._columns import to_column
 from ._containers import Number
 from ._ledger import Ledger, amounts_to_spend
-from ._queries import Query, QueryOptions, make_query
+from ._publications import PlanSource, Publication, make_publication
+from ._queries import Query, QueryOptions, check_one_mode, make_query
 from ._tables import Partition, Reading, find_columns
 
-__all__ = ["release"]
+__all__ = ["publish", "release"]
 
 _KEY = "key"
 _DEFAULT_PARTITIONS = 200  # Spark's own.
@@ -36,7 +36,9 @@ _RESULT = pa.schema([("partition", pa.int64()), ("totals", pa.binary()), ("error
 _RESULT_IN_SPARK = "partition long, totals binary, error string"
 
 
-def _with_person_keys(query: Query, rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _with_person_keys(
+    query: Query | Publication, rows: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     for batch in rows:
         try:
             keys = pa.array(query._person_keys(to_column(batch.columns[0])), pa.binary())
@@ -45,7 +47,9 @@ def _with_person_keys(query: Query, rows: Iterator[pa.RecordBatch]) -> Iterator[
         yield pa.RecordBatch.from_arrays([*batch.columns, keys], [*batch.schema.names, _KEY])
 
 
-def _add_up_partition(query: Query, rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _add_up_partition(
+    query: Query | Publication, rows: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     """One accumulator takes every batch, since a person's rows may lie in several."""
     names = query._columns()
     pieces = (dict(zip(names, b.columns, strict=False)) if names else b for b in rows)
@@ -64,11 +68,11 @@ def _shuffle_partitions(session: SparkSession) -> int:
 
 
 def _collect_totals(
-    query: Query,
+    query: Query | Publication,
     frame: DataFrame,
     partitions: int | None = None,
     add_up: Callable[..., Iterator[pa.RecordBatch]] = _add_up_partition,
-) -> _core.Totals:
+) -> Any:
     names = find_columns(frame.columns, query._columns())
     for name in names:
         if isinstance(frame.schema[name].dataType, ArrayType | MapType | StructType):
@@ -93,8 +97,7 @@ def _collect_totals(
     return query._merge([bytes(result.totals) for result in results])
 
 
-def _to_frame(session: SparkSession, query: Query, columns: dict[str, Any]) -> DataFrame:
-    groups = query._grouping.columns
+def _to_frame(session: SparkSession, groups: list[str], columns: dict[str, Any]) -> DataFrame:
     fields = [
         StructField(name, StringType() if name in groups else DoubleType()) for name in columns
     ]
@@ -134,6 +137,30 @@ def release(
     if ledger is not None:
         query._check_charge(ledger, label)
     columns, chosen = query._publish(_collect_totals(query, frame, partitions), ledger, label)
-    released = _to_frame(frame.sparkSession, query, columns)
+    released = _to_frame(frame.sparkSession, query._grouping.columns, columns)
     released.attrs = chosen
     return released
+
+
+def publish(
+    frame: DataFrame,
+    plan: PlanSource,
+    *,
+    share: Number | None = None,
+    ledger: Ledger | None = None,
+    label: str = "publish",
+    dry_run: bool = False,
+    check: bool = False,
+    partitions: int | None = None,
+) -> Any:
+    """optnoise.publish for a Spark DataFrame. Each table is a DataFrame, as release gives."""
+    check_one_mode(dry_run, check)
+    publication = make_publication(plan, share, ledger)
+    if dry_run:
+        return publication.dry_run()
+    if check:
+        return Reading(**_collect_totals(publication, frame, partitions)._report())
+    if ledger is not None:
+        publication._check_charge(ledger, label)
+    totals = _collect_totals(publication, frame, partitions)
+    return publication._publish(totals, ledger, label, partial(_to_frame, frame.sparkSession))
