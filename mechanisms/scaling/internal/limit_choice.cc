@@ -13,6 +13,12 @@
 namespace optnoise::internal {
 namespace {
 
+// What a count of giants costs a giant. With what is left for them, it is within the allowance.
+constexpr double kGiantsShareOfEpsilon = 0.12;
+constexpr double kGiantsShareOfSquare = 0.2;
+static_assert(kGiantsShareOfEpsilon + kGiantsShareLeft < 1);
+static_assert(kGiantsShareOfSquare + kGiantsShareLeft * kGiantsShareLeft < 1);
+
 // None of these numbers bears on privacy, except that the steps must leave something in the purse.
 // Amounts of budget are in units of Purse::Scale, and numbers of people in units of its inverse.
 constexpr std::array kCountEpsilons = {0.005, 0.015, 0.05};  // Tried in turn, until one is clear.
@@ -50,7 +56,7 @@ class LimitChooser {
     const double steepness = std::min(7 + for_cells, range * chosen_.people / 7);
     OPTNOISE_RETURN_IF_ERROR(DrawLimit(least, range, std::max(steepness, kLeastSteepness), true));
     for (int redraws = 0; !chosen_.too_few_people; ++redraws) {
-      const double share = chosen_.gaussian ? 0.2 : 0.12;
+      const double share = chosen_.gaussian ? kGiantsShareOfSquare : kGiantsShareOfEpsilon;
       OPTNOISE_ASSIGN_OR_RETURN(chosen_.giants_remain, AreThereGiants(share));
       if (!chosen_.giants_remain || redraws == kMostRedraws) break;
       purse_ = purse_.Share(1 - share);  // They will not stay giants, so everybody pays.
@@ -146,7 +152,7 @@ class LimitChooser {
     // The noise on the total that is scaled away grows with this size, and is spread over the
     // cells.
     chosen_.giant_size = chosen_.limit * std::max(2.5 + 0.15 * question_.cells,
-                                                  gaussian ? 2 * std::sqrt(question_.cells) : 0);
+                                                  gaussian ? 2.5 * std::sqrt(question_.cells) : 0);
     return absl::OkStatus();
   }
 

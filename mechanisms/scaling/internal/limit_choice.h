@@ -16,9 +16,9 @@
 // makes it e-private with no factor of 2.
 //
 // The last count of giants is not paid from the purse. Nobody else can move it, so it costs only
-// giants, and the caller must spend no more on them than kGiantsShareLeft of what is left. This is
-// ordinary composition for each pair of neighbouring tables: they differ in one person, whose size
-// and the outputs so far tell what each step costs.
+// giants, and the caller must spend no more on them than kGiantsShareLeft of the epsilon or mu that
+// is left. This is ordinary composition for each pair of neighbouring tables: they differ in one
+// person, whose size and the outputs so far tell what each step costs.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -31,7 +31,7 @@
 
 namespace optnoise::internal {
 
-inline constexpr double kGiantsShareLeft = 0.7;
+inline constexpr double kGiantsShareLeft = 0.87;
 
 struct LimitQuestion {
   bool whole = false;  // Each amount of a person is a whole number above 0.

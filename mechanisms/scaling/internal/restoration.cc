@@ -132,7 +132,8 @@ std::vector<double> SharesOfRemoved(const std::vector<CellEstimate>& cells,
 struct RemovedEstimate {
   explicit RemovedEstimate(const NoisyScaledTotal& total) : deviation(total.removed_deviation) {
     const double above = std::max(0.0, total.removed_above_zero / deviation);
-    trust = above * above / (above * above + 2);
+    // A limit for Gaussian noise is set lower, so something is more surely removed.
+    trust = above * above / (above * above + (total.limit.gaussian ? 0.3 : 2.5));
     positive = trust * above * deviation;
     unsure = (1 - trust) * above * deviation;
     // Most sums have no negative amounts, so these must stand out of the noise.
@@ -174,7 +175,7 @@ RestoredTotal Restore(const NoisyScaledTotal& total, const std::string& figure) 
     const double value = kept + (removed.positive - removed.negative) * shares[i];
     // A small cell can hold far more than its share.
     const double share = (shares[i] + std::sqrt(shares[i] / count)) / 2;
-    const double bar = total.bar_in_deviations * noise;
+    const double bar = 1.07 * total.bar_in_deviations * noise;  // The model is itself estimated.
     const double of_total = removed.deviation * share;
     const double misplaced = doubt * (removed.positive + removed.negative) * share;
     double below = std::hypot(bar, misplaced, 2 * removed.trust * of_total);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "optnoise/lib/support/status.h"
@@ -125,12 +124,15 @@ class ScaledMeasurer {
 
 }  // namespace
 
-// One person gives a cell at most 1 in kept + slack under L1, and sqrt(2) under L2. The last factor
-// covers the rounding of each noise to its grid, which is 2^-20 of it.
-ScaledThreshold::ScaledThreshold(Allowance allowance, double cells_of_person, double delta) {
-  deviation = std::numbers::sqrt2 * IndependentNoise(allowance, 1, 1).StandardDeviation();
+// One person gives a cell at most 1 of the sum under L1, and |(1, slack_weight)| under L2. There,
+// people near the limit have little slack, so it weighs less. The last factor covers the rounding
+// of each noise to its grid, which is 2^-20 of it.
+ScaledThreshold::ScaledThreshold(Allowance allowance, double cells_of_person, double delta)
+    : slack_weight(allowance.gaussian ? 0.7 : 1) {
+  const double length = std::hypot(1.0, slack_weight);
+  deviation = length * IndependentNoise(allowance, 1, 1).StandardDeviation();
   const double chance = delta / cells_of_person * (1 - 0x1p-40);
-  const double reach = allowance.gaussian ? std::numbers::sqrt2 + deviation * GaussianTail(chance)
+  const double reach = allowance.gaussian ? length + deviation * GaussianTail(chance)
                                           : 1 + deviation / 2 * TwoLaplacesTail(chance);
   threshold = reach * (1 + 0x1p-16);
 }
@@ -156,7 +158,7 @@ absl::StatusOr<NoisyScaledTotal> SelectByScaledTotal(const Tally& tally, size_t 
   // lowers the threshold even where it does not lower the error, so it is favoured.
   question.whole = true;
   question.cells = 32;
-  question.gaussian_handicap /= 1.45;
+  question.gaussian_handicap /= 1.6;
   OPTNOISE_ASSIGN_OR_RETURN(const PersonLimit limit, ChooseLimit(tally, question, purse));
   const Allowance allowance = purse.Left(limit.gaussian);
   const ScaledMeasurer measurer(tally, limit, allowance, cell_count);
@@ -170,7 +172,8 @@ absl::StatusOr<NoisyScaledTotal> SelectByScaledTotal(const Tally& tally, size_t 
   const ScaledThreshold rule(allowance, cells_of_person, delta);
   size_t shown = 0;
   for (size_t i = 0; i < total.cells.size(); ++i) {
-    const double margin = (total.kept[i] + total.slack[i]) / limit.limit - rule.threshold;
+    const double margin =
+        (total.kept[i] + rule.slack_weight * total.slack[i]) / limit.limit - rule.threshold;
     if (margin <= 0) continue;
     total.margins.push_back(margin / rule.deviation);
     total.cells[shown] = total.cells[i];

@@ -57,15 +57,18 @@ absl::StatusOr<NoisyScaledTotal> MeasureScaledTotal(const Tally& tally, std::vec
                                                     LimitQuestion question, Purse purse);
 
 // For a count whose cells, numbered below `cell_count`, come from the rows. It shows those where
-// kept + slack passes a threshold, which weighs every person alike, so selection costs only a
-// delta: the chance that any cell that only one person has is shown. See group_threshold.h.
+// kept and slack together pass a threshold, which weighs every person about alike, so selection
+// costs only a delta: the chance that any cell that only one person has is shown. See
+// group_threshold.h.
 absl::StatusOr<NoisyScaledTotal> SelectByScaledTotal(const Tally& tally, size_t cell_count,
                                                      LimitQuestion question, Purse purse,
                                                      double delta);
 
-// The threshold on kept + slack, and the standard deviation of that sum's noise, in limits.
+// The threshold on kept + slack_weight * slack, and the standard deviation of that sum's noise,
+// both in limits.
 struct ScaledThreshold {
   ScaledThreshold(Allowance allowance, double cells_of_person, double delta);
+  double slack_weight;
   double threshold;
   double deviation;
 };

@@ -89,7 +89,11 @@ TEST(GroupThreshold, TheScaledThresholdHoldsItsChance) {
         IndependentNoise(allowance, 1, 1).AddTo(std::vector<absl::int128>(size_t{2} * kDraws)));
     int passed = 0;
     for (size_t i = 0; i < noise.size(); i += 2) {
-      passed += (gaussian ? std::sqrt(2) : 1) + noise[i] + noise[i + 1] > rule.threshold ? 1 : 0;
+      passed += (gaussian ? std::hypot(1, rule.slack_weight) : 1) + noise[i] +
+                            rule.slack_weight * noise[i + 1] >
+                        rule.threshold
+                    ? 1
+                    : 0;
     }
     EXPECT_NEAR(passed, 0.02 * kDraws, 290);
   }

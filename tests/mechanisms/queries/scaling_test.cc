@@ -86,7 +86,7 @@ TEST(Scaling, KeptSlackAndRemovedTogetherStayWithinTheNorm) {
     });
     for (const absl::int128 total : removed) norms.Add(total);
     const bool giant = limit.IsGiant(size_class);
-    const BigInt most = giant ? whole * 7 / 10 : whole;
+    const BigInt most = giant ? whole * 87 / 100 : whole;
     ASSERT_TRUE(limit.gaussian ? norms.squares <= most * most : norms.l1 <= most);
     if (!limit.gaussian) {
       ASSERT_GT(100 * norms.l1, 93 * most);
