@@ -65,13 +65,28 @@ absl::StatusOr<ExactValue> ExactValue::FromDecimal(std::string_view text) {
   return value;
 }
 
+// In any rounding mode the rest is under one step of high, at most 2^52, so a double holds it.
+ExactValue ExactValue::FromWhole(absl::int128 whole) {
+  const absl::int128 most = absl::int128(1) << 105;
+  if (whole <= -most || whole >= most) return Rational(BigInt(static_cast<__int128>(whole)));
+  ExactValue value;
+  value.high_ = static_cast<double>(static_cast<__int128>(whole));
+  value.low_ =
+      static_cast<double>(static_cast<int64_t>(whole - static_cast<__int128>(value.high_)));
+  value.decimals_ = kTwoDoubles;
+  return value;
+}
+
 Rational ExactValue::ToRational() const {
+  if (decimals_ == kTwoDoubles)
+    return BigInt(static_cast<__int128>(high_) + static_cast<int64_t>(low_));
   if (long_form_) return long_form_->Reduced();
   return {high_ < 0 ? -BigInt(digits_) : BigInt(digits_), PowerOfTen(decimals_)};
 }
 
 std::optional<int64_t> ExactValue::ToInteger() const {
   using Limits = std::numeric_limits<int64_t>;
+  if (decimals_ == kTwoDoubles) return ExactValue(ToRational()).ToInteger();
   if (long_form_) {
     const BigInt whole = long_form_->top / long_form_->bottom;
     if (whole * long_form_->bottom != long_form_->top) return {};

@@ -6,6 +6,7 @@
 // Rounding such a value first could move two neighbours further apart than the sensitivity.
 #pragma once
 
+#include <absl/numeric/int128.h>
 #include <absl/status/statusor.h>
 
 #include <cstdint>
@@ -30,6 +31,9 @@ class ExactValue {
   // Errors never quote the text.
   static absl::StatusOr<ExactValue> FromDecimal(std::string_view text);
 
+  // For an exact sum. It allocates only from 2^105 up.
+  static ExactValue FromWhole(absl::int128 whole);
+
   Rational ToRational() const;
   // Empty for a fraction, and outside the range of int64_t.
   std::optional<int64_t> ToInteger() const;
@@ -44,7 +48,9 @@ class ExactValue {
 
   double high_ = 0;
   double low_ = 0;
-  // The size is digits_ / 10^decimals_ and the sign is high_'s, unless long_form_ is set.
+  // The size is digits_ / 10^decimals_ and the sign is high_'s, unless long_form_ is set, or
+  // decimals_ is kTwoDoubles and the value is exactly high_ + low_.
+  static constexpr int kTwoDoubles = -1;
   uint64_t digits_ = 0;
   int decimals_ = 0;
   std::shared_ptr<const internal::Fraction> long_form_;

@@ -19,7 +19,7 @@ std::vector<Rational> ExactByCell(const internal::TableTotals& totals, size_t qu
   const bool weighed = scaling == Scaling::kByRows && plan.row_limit == internal::RowLimit::kGiven;
   std::vector<Rational> sums(totals.cell_count());
   totals.tallies[quantity].ForEach([&](const internal::TallyEntry& entry) {
-    Rational amount = internal::ExactTotal(entry.amount).ToRational();
+    Rational amount = ExactValue::FromWhole(entry.amount).ToRational();
     if (scaling == Scaling::kByOwnSize && entry.size_class != 0) {
       amount *= ToRational(internal::UnitOfClass(entry.size_class));
     }

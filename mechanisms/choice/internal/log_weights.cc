@@ -50,9 +50,7 @@ Rational ExactLogWeight(const LogWeights& weights, size_t i) {
 
 }  // namespace
 
-Rational WholeToRational(absl::int128 whole) {
-  return BigInt(absl::Int128High64(whole)) * (BigInt(1) << 64) + absl::Int128Low64(whole);
-}
+Rational WholeToRational(absl::int128 whole) { return BigInt(static_cast<__int128>(whole)); }
 
 absl::Status LogWeights::Check() const {
   if (size() == 0) return Invalid("there are no candidates to choose from");

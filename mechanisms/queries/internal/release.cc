@@ -1,7 +1,6 @@
 #include "optnoise/mechanisms/queries/internal/release.h"
 
 #include <algorithm>
-#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -9,6 +8,7 @@
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/scaling/internal/restoration.h"
 #include "optnoise/mechanisms/scaling/internal/row_weights.h"
+#include "optnoise/mechanisms/statistics/internal/ranks/value_grid.h"
 
 namespace optnoise::internal {
 namespace {
@@ -45,7 +45,7 @@ class ShownTotals final : public GroupTotals {
     ForEach(quantity, [&histograms](uint32_t group, int64_t bucket, absl::int128 weight) {
       if (weight != 0) histograms[group].push_back({bucket, static_cast<int64_t>(weight)});
     });
-    for (std::vector<BucketWeight>& buckets : histograms) SortAndJoin(buckets);
+    for (std::vector<BucketWeight>& buckets : histograms) buckets = Merged(std::move(buckets));
     return histograms;
   }
 
@@ -64,22 +64,6 @@ class ShownTotals final : public GroupTotals {
         visit(group, entry.bucket, entry.amount * weight->second);
       }
     });
-  }
-
-  static void SortAndJoin(std::vector<BucketWeight>& buckets) {
-    boost::sort::spreadsort::integer_sort(
-        buckets.begin(), buckets.end(),
-        [](const BucketWeight& entry, unsigned shift) { return entry.bucket >> shift; },
-        [](const BucketWeight& a, const BucketWeight& b) { return a.bucket < b.bucket; });
-    size_t kept = 0;
-    for (const BucketWeight& entry : buckets) {
-      if (kept > 0 && buckets[kept - 1].bucket == entry.bucket) {
-        buckets[kept - 1].weight += entry.weight;
-      } else {
-        buckets[kept++] = entry;
-      }
-    }
-    buckets.resize(kept);
   }
 
   const TableTotals& totals_;

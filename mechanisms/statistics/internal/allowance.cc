@@ -26,10 +26,6 @@ Request Allowance::For(Sensitivity sensitivity) const {
   return {.epsilon = amount, .delta = delta, .sensitivity = sensitivity};
 }
 
-ExactValue ExactTotal(absl::int128 total) {
-  return Rational((BigInt(absl::Int128High64(total)) << 64) + absl::Int128Low64(total));
-}
-
 IndependentNoise::IndependentNoise(Allowance allowance, double l1, double l2)
     : gaussian_(allowance.gaussian) {
   if (gaussian_) {
@@ -49,7 +45,7 @@ absl::StatusOr<std::vector<double>> IndependentNoise::AddTo(
   for (size_t start = 0; start < exact.size(); start += kAtOnce) {
     const absl::Span<const absl::int128> part = exact.subspan(start, kAtOnce);
     values.resize(part.size());
-    std::transform(part.begin(), part.end(), values.begin(), ExactTotal);
+    std::transform(part.begin(), part.end(), values.begin(), ExactValue::FromWhole);
     OPTNOISE_RETURN_IF_ERROR(sampler_->AddNoise(values, {&noisy[start], part.size()}));
   }
   return noisy;

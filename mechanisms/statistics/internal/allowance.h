@@ -45,8 +45,6 @@ struct Allowance {
   double delta = 0;
 };
 
-ExactValue ExactTotal(absl::int128 total);
-
 // Independent noise on whole numbers that one person moves by at most `l1` and `l2` in those norms:
 // Laplace under a pure allowance, and otherwise Gaussian.
 class IndependentNoise {

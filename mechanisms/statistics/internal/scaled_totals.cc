@@ -40,7 +40,7 @@ class TotalWithinLimit final : public Statistic {
     OPTNOISE_ASSIGN_OR_RETURN(const Mechanism<double> noise, NoiseFor(allowance));
     const std::vector<absl::int128> sums = totals.Sums(quantity_);
     std::vector<ExactValue> exact(sums.size());
-    std::transform(sums.begin(), sums.end(), exact.begin(), ExactTotal);
+    std::transform(sums.begin(), sums.end(), exact.begin(), ExactValue::FromWhole);
     std::vector<double> noisy(exact.size());
     OPTNOISE_RETURN_IF_ERROR(noise.AddNoise(exact, absl::MakeSpan(noisy)));
     const double bar = noise.error().ErrorBar() * unit_;

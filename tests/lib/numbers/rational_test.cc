@@ -102,5 +102,19 @@ TEST(Interval, DecidesAFloorOnlyWhenBothEndsAgree) {
   EXPECT_FALSE(IfBelow(Hull(Interval(0), Interval(2)), 1, 5, 6).CertainFloor());
 }
 
+TEST(ExactValue, HoldsEveryWholeNumberOf128Bits) {
+  for (int bits = 0; bits < 126; ++bits) {
+    for (const int sign : {1, -1}) {
+      const absl::int128 whole = sign * ((absl::int128(3) << bits) - 1);
+      const Rational expected(sign * ((BigInt(3) << bits) - 1));
+      const ExactValue value = ExactValue::FromWhole(whole);
+      ASSERT_EQ(value.ToRational(), expected);
+      ASSERT_EQ(value.high(), ExactValue(expected).high());
+      ASSERT_EQ(value.low(), ExactValue(expected).low());
+      ASSERT_EQ(value.ToInteger(), ExactValue(expected).ToInteger());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace optnoise::internal

@@ -82,7 +82,7 @@ Rational ShareOfSensitivity(const TotalsDesign& design, const std::vector<Call>&
     if (with[call] == without[call]) continue;
     std::vector<Rational> moves;
     for (size_t i = 0; i < with[call].size(); ++i) {
-      moves.push_back(internal::ExactTotal(with[call][i] - without[call][i]).ToRational() /
+      moves.push_back(ExactValue::FromWhole(with[call][i] - without[call][i]).ToRational() /
                       ToRational(request.scales.empty() ? 1 : request.scales[i]));
     }
     Rational l1 = 0;

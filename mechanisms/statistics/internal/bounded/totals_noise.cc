@@ -31,7 +31,7 @@ class BestNoise final : public TotalsNoise {
       return absl::OkStatus();
     } else {
       absl::InlinedVector<ExactValue, 4> values(exact.size());
-      std::transform(exact.begin(), exact.end(), values.begin(), ExactTotal);
+      std::transform(exact.begin(), exact.end(), values.begin(), ExactValue::FromWhole);
       return mechanism_.AddNoise(values, noisy);
     }
   }
@@ -89,7 +89,8 @@ class HourglassOnPairs final : public TotalsNoise {
   absl::Status Add(absl::Span<const absl::int128> exact, absl::Span<double> noisy) const override {
     for (const Part& part : parts_) {
       const size_t at = part.start;
-      const std::array pair = {ExactTotal(exact[at]), ExactTotal(exact[at + 1])};
+      const std::array pair = {ExactValue::FromWhole(exact[at]),
+                               ExactValue::FromWhole(exact[at + 1])};
       OPTNOISE_RETURN_IF_ERROR(part.sampler.AddNoise(pair, noisy.subspan(at, 2)));
       if (!part.counts_missing) continue;
       OPTNOISE_ASSIGN_OR_RETURN(const int64_t missing,
