@@ -13,7 +13,7 @@
 namespace optnoise {
 namespace {
 
-constexpr size_t kColumnBatchRows = 1 << 14;  // Tunes speed: a batch stays in the cache.
+constexpr size_t kColumnBatchRows = 1 << 15;  // Tunes speed: a batch stays in the cache.
 
 }  // namespace
 

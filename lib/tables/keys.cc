@@ -19,13 +19,14 @@ namespace {
 // Beyond this, writing the number out would make a long key of a short text.
 constexpr int kMostKeyExponent = 99;
 
-bool IsSpaceOrControl(uint8_t byte) { return byte <= ' '; }
-
 // Word processors and keyboards swap these for the plain marks. They are all that folding leaves
 // of the spaces, quotes and dashes.
 void UsePlainMarks(std::string& key) {
   // Each begins with one of these bytes, and most other text has none of them.
-  if (key.find_first_of("\xc2\xca\xe1\xe2") == std::string::npos) return;
+  const auto may_begin = [](uint8_t byte) {
+    return byte == 0xC2 || byte == 0xCA || byte == 0xE1 || byte == 0xE2;
+  };
+  if (std::none_of(key.begin(), key.end(), may_begin)) return;
   absl::StrReplaceAll(
       {{"\xc2\x85", " "}, {"\u1680", " "},  {"\u2028", " "},  {"\u2029", " "},  {"\u2018", "'"},
        {"\u2019", "'"},   {"\u201a", "'"},  {"\u201b", "'"},  {"\u02bb", "'"},  {"\u02bc", "'"},
@@ -36,7 +37,13 @@ void UsePlainMarks(std::string& key) {
 }
 
 void TidySpacing(std::string& key) {
-  if (std::none_of(key.begin(), key.end(), IsSpaceOrControl)) return;
+  bool is_tidy = !key.ends_with(' ');
+  uint8_t last = ' ';
+  for (const uint8_t byte : key) {
+    is_tidy &= byte > ' ' || (byte == ' ' && last != ' ');
+    last = byte;
+  }
+  if (is_tidy) return;
   std::replace_if(key.begin(), key.end(), absl::ascii_isspace, ' ');
   std::erase_if(key, [](uint8_t byte) { return byte < ' '; });
   absl::RemoveExtraAsciiWhitespace(&key);

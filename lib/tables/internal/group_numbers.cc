@@ -46,7 +46,7 @@ void ColumnCodes::Name(absl::Span<const std::string_view> cells, uint32_t* meani
   std::vector<std::string> names;
   names.reserve(cells.size());
   for (size_t i = 0; i < cells.size(); ++i) {
-    meanings[i] = IsAscii(cells[i]) || IsUtf8(cells[i]) ? 0 : kNotUtf8;
+    meanings[i] = IsUtf8(cells[i]) ? 0 : kNotUtf8;
     if (meanings[i] == 0) names.push_back(GroupName(cells[i], exact_));
   }
   std::vector<uint32_t> numbers(names.size());

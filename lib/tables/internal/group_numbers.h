@@ -19,6 +19,7 @@ class ColumnCodes {
 
   // Writes a meaning for each row.
   void Look(const BatchColumn& column, uint32_t* meanings);
+  uint32_t Recall(std::string_view text) const { return cells_.Recall(text); }
   // Turns the meanings of the rows that are used into their codes.
   void Keep(absl::Span<uint32_t> meanings, bool all_used);
 

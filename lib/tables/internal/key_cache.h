@@ -43,6 +43,11 @@ class KeyCache {
   // Writes a meaning for each row. `column` holds keys.
   void Look(const BatchColumn& column, Resolver resolve, uint32_t* meanings);
   void LookTexts(absl::Span<const std::string_view> texts, Resolver resolve, uint32_t* meanings);
+  // The meaning of a text that has come before, or else kLeftOut.
+  uint32_t Recall(std::string_view text) const {
+    const uint32_t number = texts_.Find(text);
+    return number == kNoKey ? kLeftOut : known_[number];
+  }
   size_t size() const { return known_.size(); }
 
  private:
@@ -52,7 +57,7 @@ class KeyCache {
 
   TextIndex texts_;
   IntegerIndex integers_;
-  std::vector<uint32_t> known_;     // Meanings, by the number that either index gave.
+  LargeVector<uint32_t> known_;     // Meanings, by the number that either index gave.
   std::vector<uint32_t> by_entry_;  // Meanings, by the place in the last dictionary.
   std::vector<std::string_view> new_texts_;
 };

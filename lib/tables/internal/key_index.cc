@@ -15,7 +15,8 @@ namespace optnoise::internal {
 namespace {
 
 // These tune speed and memory only.
-constexpr size_t kFetchedTogether = 64;
+constexpr size_t kFetchedTogether = 128;
+constexpr size_t kAhead = 32;
 constexpr size_t kLeastSlots = 256;
 constexpr uint64_t kFreeDirectRange = 1 << 21;
 constexpr uint64_t kDirectRangePerKey = 16;
@@ -60,7 +61,7 @@ std::optional<int64_t> PlainInteger(std::string_view text) {
 
 size_t IntegerIndex::Home(int64_t key) const { return Scatter(key, 0) & (slots_.size() - 1); }
 
-size_t IntegerIndex::Probe(int64_t key) const {
+inline size_t IntegerIndex::Probe(int64_t key) const {
   size_t place = Home(key);
   while (slots_[place].number != kNoKey && slots_[place].key != key) {
     place = (place + 1) & (slots_.size() - 1);
@@ -68,17 +69,15 @@ size_t IntegerIndex::Probe(int64_t key) const {
   return place;
 }
 
-void IntegerIndex::Prefetch(int64_t key) const {
-  if (Offset(key) < direct_.size()) {
-    __builtin_prefetch(&direct_[Offset(key)]);
-  } else if (!slots_.empty()) {
-    __builtin_prefetch(&slots_[Home(key)]);
-  }
+// The caller prefetches it, since GCC drops a call to a function that does nothing else.
+inline const void* IntegerIndex::FirstRead(int64_t key) const {
+  if (Offset(key) < direct_.size()) return &direct_[Offset(key)];
+  return slots_.empty() ? nullptr : &slots_[Home(key)];
 }
 
 void IntegerIndex::Grow() {
   const size_t size = std::max(kLeastSlots, 2 * slots_.size());
-  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
+  for (const Slot& slot : std::exchange(slots_, LargeVector<Slot>(size))) {
     if (slot.number != kNoKey) slots_[Probe(slot.key)] = slot;
   }
 }
@@ -107,7 +106,7 @@ uint32_t IntegerIndex::NumberSlowly(int64_t key, uint32_t& next) {
 
 void IntegerIndex::Number(absl::Span<const int64_t> keys, uint32_t& next, uint32_t* numbers) {
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (i + kFetchedTogether / 2 < keys.size()) Prefetch(keys[i + kFetchedTogether / 2]);
+    if (i + kAhead < keys.size()) __builtin_prefetch(FirstRead(keys[i + kAhead]));
     const uint64_t offset = Offset(keys[i]);
     uint32_t number = kNoKey;
     if (offset < direct_.size()) {
@@ -121,11 +120,14 @@ void IntegerIndex::Number(absl::Span<const int64_t> keys, uint32_t& next, uint32
 
 void IntegerIndex::Find(absl::Span<const int64_t> keys, uint32_t* numbers) const {
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (i + kFetchedTogether / 2 < keys.size()) Prefetch(keys[i + kFetchedTogether / 2]);
-    const uint64_t offset = Offset(keys[i]);
-    numbers[i] = offset < direct_.size() ? direct_[offset] : kNoKey;
-    if (numbers[i] == kNoKey && !slots_.empty()) numbers[i] = slots_[Probe(keys[i])].number;
+    if (i + kAhead < keys.size()) __builtin_prefetch(FirstRead(keys[i + kAhead]));
+    numbers[i] = Find(keys[i]);
   }
+}
+
+uint32_t IntegerIndex::Find(int64_t key) const {
+  const uint32_t number = Offset(key) < direct_.size() ? direct_[Offset(key)] : kNoKey;
+  return number != kNoKey || slots_.empty() ? number : slots_[Probe(key)].number;
 }
 
 // The loads may overlap, and together cover the key, so with the length they tell keys apart.
@@ -137,7 +139,7 @@ inline TextIndex::Slot TextIndex::Pack(std::string_view key) {
     const size_t hash = absl::Hash<absl::string_view>()({bytes, size});
     return {.check = static_cast<uint32_t>(hash) | kLongKeyBit};
   }
-  Slot slot = {.check = static_cast<uint32_t>(size << 24)};
+  Slot slot = {.check = static_cast<uint32_t>((size + 1) << 24)};  // Never that of a free slot.
   if (size >= 8) {
     slot.word = LoadWord<uint64_t>(bytes);
     slot.check |= LoadWord<uint32_t>(bytes + size - 4) >> 8;
@@ -155,7 +157,7 @@ inline size_t TextIndex::Home(const Slot& slot) const {
   return hash & (slots_.size() - 1);
 }
 
-std::string_view TextIndex::LongKey(const Slot& slot) const {
+inline std::string_view TextIndex::LongKey(const Slot& slot) const {
   const char* start = long_keys_.data() + slot.word;
   return {start + sizeof(uint64_t), LoadWord<uint64_t>(start)};
 }
@@ -163,7 +165,7 @@ std::string_view TextIndex::LongKey(const Slot& slot) const {
 void TextIndex::Reserve(size_t size) {
   if (2 * size <= slots_.size()) return;
   const size_t slots = std::max(kLeastSlots, std::bit_ceil(2 * size));
-  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots))) {
+  for (const Slot& slot : std::exchange(slots_, LargeVector<Slot>(slots))) {
     if (slot.number == kNoKey) continue;
     size_t place = Home(slot);
     while (slots_[place].number != kNoKey) place = (place + 1) & (slots - 1);
@@ -171,44 +173,74 @@ void TextIndex::Reserve(size_t size) {
   }
 }
 
+// The place of the key's slot or else of a free one, from `place` on.
+inline size_t TextIndex::Probe(std::string_view key, const Slot& packed, size_t place) const {
+  for (;; place = (place + 1) & (slots_.size() - 1)) {
+    const Slot& slot = slots_[place];
+    if (slot.check == packed.check &&
+        (packed.check >= kLongKeyBit ? LongKey(slot) == key : slot.word == packed.word)) {
+      return place;
+    }
+    if (slot.number == kNoKey) return place;
+  }
+}
+
+uint64_t TextIndex::StoreLongKey(std::string_view key) {
+  const uint64_t size = key.size();
+  const size_t start = std::exchange(long_bytes_, long_bytes_ + sizeof size + size);
+  if (long_bytes_ > long_keys_.size()) {
+    LargeVector<char> larger(2 * long_bytes_);
+    std::copy_n(long_keys_.data(), start, larger.data());
+    long_keys_.swap(larger);
+  }
+  std::memcpy(&long_keys_[start], &size, sizeof size);
+  std::memcpy(&long_keys_[start + sizeof size], key.data(), size);
+  return start;
+}
+
+uint32_t TextIndex::Find(std::string_view key) const {
+  const Slot packed = Pack(key);
+  return slots_.empty() ? kNoKey : slots_[Probe(key, packed, Home(packed))].number;
+}
+
 void TextIndex::Number(absl::Span<const std::string_view> keys, uint32_t& next, uint32_t* numbers) {
-  std::array<Slot, kFetchedTogether> packed;
-  std::array<size_t, kFetchedTogether> homes{};
+  struct Pending {
+    uint64_t word;
+    uint32_t check;
+    uint32_t place;
+  };
+  std::array<Pending, kFetchedTogether> pending;
   for (size_t start = 0; start < keys.size(); start += kFetchedTogether) {
     const size_t count = std::min(kFetchedTogether, keys.size() - start);
     Reserve(size_ + count);
     uint32_t checks = 0;
     for (size_t i = 0; i < count; ++i) {
-      packed[i] = Pack(keys[start + i]);
-      homes[i] = Home(packed[i]);
-      checks |= packed[i].check;
-      __builtin_prefetch(&slots_[homes[i]]);
+      const Slot packed = Pack(keys[start + i]);
+      pending[i] = {packed.word, packed.check, static_cast<uint32_t>(Home(packed))};
+      checks |= packed.check;
+      __builtin_prefetch(&slots_[pending[i].place]);
     }
-    const size_t mask = slots_.size() - 1;
     for (size_t i = 0; checks >= kLongKeyBit && i < count; ++i) {
-      size_t& place = homes[i];
-      while (slots_[place].number != kNoKey && slots_[place].check != packed[i].check) {
-        place = (place + 1) & mask;
+      uint32_t& place = pending[i].place;
+      while (slots_[place].check != pending[i].check && slots_[place].number != kNoKey) {
+        place = (place + 1) & (slots_.size() - 1);
       }
-      if (slots_[place].check >= kLongKeyBit) __builtin_prefetch(&long_keys_[slots_[place].word]);
+      if (slots_[place].check < kLongKeyBit) continue;
+      const size_t first = slots_[place].word;
+      const size_t last = first + sizeof(uint64_t) + keys[start + i].size() - 1;
+      __builtin_prefetch(&long_keys_[first]);
+      __builtin_prefetch(&long_keys_[std::min(last, long_bytes_ - 1)]);
     }
     for (size_t i = 0; i < count; ++i) {
       const std::string_view key = keys[start + i];
-      const bool is_long = packed[i].check >= kLongKeyBit;
-      Slot* slot = &slots_[homes[i]];
-      for (size_t place = homes[i]; slot->number != kNoKey; slot = &slots_[++place & mask]) {
-        if (slot->check != packed[i].check) continue;
-        if (is_long ? LongKey(*slot) == key : slot->word == packed[i].word) break;
-      }
-      if (slot->number == kNoKey) {
-        *slot = {is_long ? long_keys_.size() : packed[i].word, packed[i].check, next++};
+      const Slot packed = {pending[i].word, pending[i].check};
+      Slot& slot = slots_[Probe(key, packed, pending[i].place)];
+      if (slot.number == kNoKey) {
+        slot = {packed.check >= kLongKeyBit ? StoreLongKey(key) : packed.word, packed.check,
+                next++};
         ++size_;
-        if (is_long) {
-          const uint64_t size = key.size();
-          long_keys_.append(reinterpret_cast<const char*>(&size), sizeof size).append(key);
-        }
       }
-      numbers[start + i] = slot->number;
+      numbers[start + i] = slot.number;
     }
   }
 }

@@ -9,9 +9,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
+
+#include "optnoise/lib/support/internal/large_pages.h"
 
 namespace optnoise::internal {
 
@@ -28,6 +28,8 @@ class IntegerIndex {
   void Number(absl::Span<const int64_t> keys, uint32_t& next, uint32_t* numbers);
   // kNoKey for a key that has no number.
   void Find(absl::Span<const int64_t> keys, uint32_t* numbers) const;
+  uint32_t Find(int64_t key) const;
+  bool hashes_keys() const { return hashed_ > 0; }
 
  private:
   struct Slot {
@@ -38,15 +40,15 @@ class IntegerIndex {
   uint64_t Offset(int64_t key) const { return static_cast<uint64_t>(key) - base_; }
   size_t Home(int64_t key) const;
   size_t Probe(int64_t key) const;
-  void Prefetch(int64_t key) const;
+  const void* FirstRead(int64_t key) const;
   uint32_t NumberSlowly(int64_t key, uint32_t& next);
   void Grow();
 
   // Most integer keys lie in a short range, and need no hash. Their numbers are by Offset. A key
   // that came before the range reached it is in the slots, and is copied here when it comes again.
-  std::vector<uint32_t> direct_;
+  LargeVector<uint32_t> direct_;
   uint64_t base_ = 0;
-  std::vector<Slot> slots_;
+  LargeVector<Slot> slots_;
   size_t hashed_ = 0;
   size_t size_ = 0;
 };
@@ -55,6 +57,7 @@ class TextIndex {
  public:
   // As for IntegerIndex. It copies the new keys.
   void Number(absl::Span<const std::string_view> keys, uint32_t& next, uint32_t* numbers);
+  uint32_t Find(std::string_view key) const;
 
  private:
   // A short key is its bytes and its length. A long one is its place in long_keys_, and its hash.
@@ -67,10 +70,13 @@ class TextIndex {
   static Slot Pack(std::string_view key);
   size_t Home(const Slot& slot) const;
   std::string_view LongKey(const Slot& slot) const;
+  size_t Probe(std::string_view key, const Slot& packed, size_t place) const;
+  uint64_t StoreLongKey(std::string_view key);
   void Reserve(size_t size);
 
-  std::vector<Slot> slots_;
-  std::string long_keys_;  // Each after its length.
+  LargeVector<Slot> slots_;
+  LargeVector<char> long_keys_;  // Each after its length.
+  size_t long_bytes_ = 0;        // How much of it is used.
   size_t size_ = 0;
 };
 

@@ -57,12 +57,27 @@ void PersonNumbers::Look(const BatchColumn& column, uint32_t* meanings) {
       column, [this](auto cells, uint32_t* resolved) { Resolve(cells, resolved); }, meanings);
 }
 
+uint32_t PersonNumbers::Recall(std::string_view text) const {
+  const std::optional<int64_t> integer = has_respelled_integer_ ? std::nullopt : PlainInteger(text);
+  return integer ? integer_keys_.Find(*integer) : cells_.Recall(text);
+}
+
+bool PersonNumbers::IsSlow(const BatchColumn& column) const {
+  return !std::holds_alternative<IntegerKeys>(column) || integer_keys_.hashes_keys();
+}
+
+void PersonNumbers::PublishHashes() {
+  hashes_.insert(hashes_.end(), new_hashes_.begin(), new_hashes_.end());
+  new_hashes_.clear();
+}
+
 void PersonNumbers::NumberIntegers(absl::Span<const int64_t> keys, uint32_t* people) {
   integer_keys_.Number(keys, size_, people);
-  for (size_t row = 0; hashes_.size() < size_; ++row) {
-    if (people[row] != hashes_.size()) continue;
+  for (size_t row = 0; hashed_ < size_; ++row) {
+    if (people[row] != hashed_) continue;
     const uint64_t product = static_cast<uint64_t>(keys[row]) * 0x9E37'79B9'7F4A'7C15;
-    hashes_.push_back(product ^ product >> 32);
+    new_hashes_.push_back(product ^ product >> 32);
+    ++hashed_;
   }
 }
 
@@ -99,15 +114,18 @@ void PersonNumbers::Resolve(absl::Span<const std::string_view> cells, uint32_t* 
   const auto end_run = [&](size_t end) {
     uint32_t* people = meanings + end - run_.size();
     text_keys_.Number(run_, size_, people);
-    for (size_t i = 0; hashes_.size() < size_; ++i) {
-      if (people[i] == hashes_.size()) hashes_.push_back(std::hash<std::string_view>()(run_[i]));
+    for (size_t i = 0; hashed_ < size_; ++i) {
+      if (people[i] != hashed_) continue;
+      new_hashes_.push_back(std::hash<std::string_view>()(run_[i]));
+      ++hashed_;
     }
     run_.clear();
   };
   for (size_t i = 0; i < cells.size(); ++i) {
     std::string& key = keys_[i];
     meanings[i] = ReadPersonKey(cells[i], rule_, key);
-    if (meanings[i] == 0 && std::none_of(key.begin(), key.end(), absl::ascii_isdigit) &&
+    if (meanings[i] == 0 &&
+        std::none_of(key.begin(), key.end(), [](char c) { return absl::ascii_isdigit(c); }) &&
         IsTotalLabel(cells[i])) {
       has_total_label_ = true;
       if (skips_totals_) meanings[i] = kTotalLabel;

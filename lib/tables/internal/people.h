@@ -28,6 +28,13 @@ class PersonNumbers {
   // Writes a meaning for each row. People are numbered from 0.
   void Look(const BatchColumn& column, uint32_t* meanings);
 
+  // As KeyCache::Recall.
+  uint32_t Recall(std::string_view text) const;
+  // Whether Look will take long enough to be worth a thread.
+  bool IsSlow(const BatchColumn& column) const;
+  // Lets `hash` know the people whom Look has added. So that may be called while Look runs.
+  void PublishHashes();
+
   uint32_t size() const { return size_; }
   // A function of the person's key alone, which is the same in every process.
   uint64_t hash(uint32_t person) const { return hashes_[person]; }
@@ -51,6 +58,8 @@ class PersonNumbers {
   TextIndex text_keys_;
   uint32_t size_ = 0;
   std::vector<uint64_t> hashes_;
+  std::vector<uint64_t> new_hashes_;
+  uint32_t hashed_ = 0;  // In those two together.
   // A hash of how each person was first written, or 0 if that was their key. Zeros at the end are
   // not stored.
   std::vector<uint64_t> spellings_;

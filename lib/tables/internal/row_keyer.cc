@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
+#include <future>
 #include <limits>
 #include <variant>
 
@@ -11,12 +12,15 @@
 #include "optnoise/lib/tables/internal/dense_numbers.h"
 #include "optnoise/lib/tables/internal/end_rows.h"
 #include "optnoise/lib/tables/internal/group_numbers.h"
+#include "optnoise/lib/tables/internal/held_batch.h"
 #include "optnoise/lib/tables/internal/people.h"
 #include "optnoise/lib/tables/internal/reading_notices.h"
 #include "optnoise/lib/tables/internal/totals_sum.h"
 
 namespace optnoise::internal {
 namespace {
+
+constexpr size_t kRowsWorthAThread = 4096;
 
 bool HasMark(absl::Span<const uint32_t> meanings) {
   uint32_t bits = 0;
@@ -78,6 +82,7 @@ class RowKeyer::Loop {
       return Invalid("a row needs ", first_value_ - first_group_,
                      " cells for its groups and filters, not ", texts.size());
     }
+    if (const auto known = RecallRow(person, texts)) return known;
     one_row_.rows = 1;
     one_row_.columns.resize(first_value_);
     one_row_numbers_.resize(first_value_);
@@ -95,7 +100,7 @@ class RowKeyer::Loop {
       }
       one_row_.columns[column] = Numbers{{&value, 1}};
     }
-    OPTNOISE_RETURN_IF_ERROR(Look(one_row_));
+    OPTNOISE_RETURN_IF_ERROR(Look(one_row_, [] {}));
     if (not_number) meanings_[*not_number][0] = kNotNumber;
     for (size_t column = 0; stops() && column < first_value_; ++column) {
       const uint32_t meaning = meanings_[column][0];
@@ -156,10 +161,27 @@ class RowKeyer::Loop {
   bool stops() const { return rules_.bad_cells == BadCells::kStop; }
   bool has_public_cells() const { return schema_->is_public() || !rules_.has_cells; }
 
+  // Most rows that come one at a time have a person and a group that have come before.
+  std::optional<std::pair<uint32_t, uint32_t>> RecallRow(std::string_view person_text,
+                                                         absl::Span<const std::string_view> texts) {
+    if (groups_.size() > 1 || !rules_.where.empty() || rules_.combinations || !rules_.has_cells) {
+      return std::nullopt;
+    }
+    uint32_t person = rules_.row_is_person ? 0 : people_.Recall(person_text);
+    uint32_t code = groups_.empty() ? 0 : groups_[0].Recall(texts[0]);
+    if ((person | code) >= kLeastMark) return std::nullopt;
+    if (!rules_.row_is_person) used_people_.Renumber({&person, 1}, people_.size(), true);
+    if (!groups_.empty()) groups_[0].Keep({&code, 1}, true);
+    ++report_.rows;
+    ++report_.used;
+    return std::pair(person, code);
+  }
+
   absl::Status ReadBatches(TableSource& source, Sink sink) {
     OPTNOISE_RETURN_IF_ERROR(source.Open(requests_, rules_.bad_cells));
     const bool finds_totals = !rules_.totals_are_rows && source.has_order();
     EndRows totals(first_filter_, rules_.value_columns.size());
+    HeldBatch last;
     while (true) {
       OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
       OPTNOISE_RETURN_IF_ERROR(CheckTypes(source));
@@ -168,11 +190,16 @@ class RowKeyer::Loop {
       OPTNOISE_RETURN_IF_ERROR(CheckBatch(*batch, requests_));
       if (finds_totals) totals.Add(*batch);
       OPTNOISE_RETURN_IF_ERROR(RefuseLabel(source, totals.first_label()));
-      OPTNOISE_RETURN_IF_ERROR(Look(*batch));
+      OPTNOISE_RETURN_IF_ERROR(Look(*batch, [&] { last.Flush(sink); }));
       if (stops()) OPTNOISE_RETURN_IF_ERROR(RefuseBadCell(source, *batch));
       Keep(*batch);
-      if (keyed_.rows > 0) sink(keyed_);
+      if (WantsThread(*batch)) {
+        last.Hold(keyed_);
+      } else if (keyed_.rows > 0) {
+        sink(keyed_);
+      }
     }
+    last.Flush(sink);
     OPTNOISE_RETURN_IF_ERROR(RefuseLabel(source, totals.last_label()));
     report_.rows += source.skipped_rows();
     report_.bad += source.skipped_rows();
@@ -221,11 +248,24 @@ class RowKeyer::Loop {
     }
   }
 
-  // Finds what every cell of the person, the groups and the filters means.
-  absl::Status Look(const Batch& batch) {
+  bool WantsThread(const Batch& batch) const {
+    return !rules_.row_is_person && batch.rows >= kRowsWorthAThread &&
+           people_.IsSlow(batch.columns[0]);
+  }
+
+  // Finds what every cell of the person, the groups and the filters means. People take the longest,
+  // so another thread may look them up while this one does `meanwhile` and the other columns.
+  absl::Status Look(const Batch& batch, absl::FunctionRef<void()> meanwhile) {
     for (std::vector<uint32_t>& meanings : meanings_) meanings.resize(batch.rows);
-    size_t most_seen = std::max<size_t>(people_.size(), combinations_.size());
-    if (!rules_.row_is_person) people_.Look(batch.columns[0], meanings_[0].data());
+    const auto look_people = [&] { people_.Look(batch.columns[0], meanings_[0].data()); };
+    std::future<void> people;
+    if (WantsThread(batch)) {
+      people = std::async(std::launch::async | std::launch::deferred, look_people);
+    } else if (!rules_.row_is_person) {
+      look_people();
+    }
+    meanwhile();
+    size_t most_seen = combinations_.size();
     for (size_t i = 0; i < groups_.size(); ++i) {
       groups_[i].Look(batch.columns[first_group_ + i], meanings_[first_group_ + i].data());
       most_seen = std::max(most_seen, groups_[i].names_seen());
@@ -233,6 +273,9 @@ class RowKeyer::Loop {
     for (size_t i = 0; i < filter_cells_.size(); ++i) {
       LookFilter(i, batch.columns[first_filter_ + i], meanings_[first_filter_ + i].data());
     }
+    if (people.valid()) people.get();
+    people_.PublishHashes();
+    most_seen = std::max<size_t>(most_seen, people_.size());
     if (most_seen <= kMostKeys) return absl::OkStatus();
     return Invalid("one machine can read at most ", kMostKeys, " people, and as many groups");
   }

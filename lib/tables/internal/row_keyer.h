@@ -48,7 +48,7 @@ class RowKeyer {
   ~RowKeyer();
 
   // Opens the source and reads it whole. It may be called again with another source. The sink may
-  // call the keyer's const methods.
+  // call the keyer's const methods, except Report.
   absl::Status Read(TableSource& source, Sink sink);
   // One row, with a text for each group column and then for each filter. Gives its person and its
   // cell, or nothing if it is left out. Under BadCells::kStop a missing person is an error here.

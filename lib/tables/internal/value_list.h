@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "optnoise/lib/tables/internal/key_index.h"
 #include "optnoise/lib/tables/source.h"
 
 namespace optnoise::internal {
@@ -35,10 +36,17 @@ class ValueList {
   const std::vector<std::string>& names() const { return names_; }
 
  private:
+  uint32_t FindName(std::string_view name) const;
+  uint32_t FindOwnKey(std::string_view key) const;
+  void NoteCollision(uint32_t earlier);
+
   std::string column_;
   bool exact_;
   std::vector<std::string> names_;
-  absl::flat_hash_map<std::string, uint32_t> by_name_;
+  // A name that is a plain integer is in the first. Places are the numbers of both.
+  IntegerIndex by_integer_;
+  TextIndex by_name_;
+  std::vector<bool> is_own_key_;  // By place. Only the other values are in by_key_.
   absl::flat_hash_map<std::string, uint32_t> by_key_;  // kLeftOut if several values have the key.
   std::string collision_;                              // Two such values, for an error.
   uint32_t types_ = 0;  // A bit for each KeyType that a value can match.

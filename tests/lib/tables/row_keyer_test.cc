@@ -165,6 +165,8 @@ TEST(RowKeyer, ATypeThatCannotMatchIsRefusedWithoutRows) {
   EXPECT_TRUE(FailsWith(read({"0", "1", ""}, KeyType::kBoolean), "booleans"));
   EXPECT_TRUE(FailsWith(read({"True"}, KeyType::kInteger), "integers"));
   EXPECT_TRUE(FailsWith(read({"250.1", "250.10"}, KeyType::kReal), "are the same"));
+  EXPECT_TRUE(FailsWith(read({"7", "07"}, KeyType::kInteger), "'7' and '07' are the same"));
+  EXPECT_TRUE(FailsWith(read({"07", "7"}, KeyType::kInteger), "'07' and '7' are the same"));
   EXPECT_TRUE(read({"250.1", "250.10"}, KeyType::kText).ok());
   EXPECT_TRUE(read({"2024-01-05"}, KeyType::kTime).ok());
   EXPECT_TRUE(read({"1", "other"}, KeyType::kInteger).ok());
@@ -345,11 +347,32 @@ TEST(RowKeyer, UnderSkipEachRowIsReadAsIfItWereAlone) {
   EXPECT_GT(used, 200);
 }
 
+TEST(RowKeyer, LargeBatchesAreReadAsSmallOnesAre) {
+  TextRows rows;
+  for (int i = 0; i < 13'000; ++i) {
+    rows.push_back({Concat("A long name ", i * i % 5003), Concat(i % 7), Concat(i)});
+  }
+  const RowRules rules = {.person = "0",
+                          .group_by = {{"1"}},
+                          .where = {Must(RowFilter::Parse("1!=3"))},
+                          .value_columns = {"2"}};
+  const Reading small = Must(ReadAll(rules, rows));
+  const Reading large = Must(ReadAll(rules, TextSource(rows, Form::kTexts, 4200)));
+  EXPECT_EQ(small.values.size(), 11'143);
+  EXPECT_EQ(large.values, small.values);
+  EXPECT_EQ(large.people, small.people);
+  EXPECT_EQ(large.groups, small.groups);
+}
+
 TEST(RowKeyer, OneRowAtATimeSurvivesAMissingPersonButNotASecondSpelling) {
   RowKeyer keyer(Must(RowSchema::Create({.group_by = {{"g"}}})));
   EXPECT_TRUE(FailsWith(keyer.KeyRow("", {"lost"}, 1), "the person is missing"));
   EXPECT_EQ(Must(keyer.KeyRow("Ann", {"north"}, 2)), (std::pair<uint32_t, uint32_t>(0, 0)));
   EXPECT_EQ(keyer.cell_count(), 1);
+  EXPECT_EQ(Must(keyer.KeyRow("Ann", {"north"}, 2)), (std::pair<uint32_t, uint32_t>(0, 0)));
+  EXPECT_EQ(Must(keyer.KeyRow("7", {"lost"}, 2)), (std::pair<uint32_t, uint32_t>(1, 1)));
+  EXPECT_EQ(Must(keyer.KeyRow("7", {"north"}, 2)), (std::pair<uint32_t, uint32_t>(1, 0)));
+  EXPECT_EQ(keyer.Report().used, 4);
   EXPECT_TRUE(FailsWith(keyer.KeyRow("ann", {"north"}, 3), "person_keys exact"));
   EXPECT_FALSE(keyer.KeyRow("Bob", {"north"}, 4).ok());
   EXPECT_EQ(keyer.refused_row(), 3);

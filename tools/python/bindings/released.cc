@@ -11,23 +11,29 @@ namespace {
 // Gives a listed group back as the object that listed it, and any other as text.
 class GroupObjects {
  public:
-  explicit GroupObjects(nb::handle listed) {
-    const std::vector<std::string> texts = ReadTexts(listed);
-    by_name_.reserve(texts.size());
-    for (size_t i = 0; i < texts.size(); ++i) by_name_.try_emplace(texts[i], listed[i].ptr());
-    for (size_t i = 0; i < texts.size(); ++i) {
-      const absl::string_view trimmed = absl::StripAsciiWhitespace(texts[i]);
-      if (trimmed.size() < texts[i].size()) by_name_.try_emplace(trimmed, listed[i].ptr());
-    }
-  }
+  explicit GroupObjects(nb::handle listed)
+      : listed_(nb::cast<nb::list>(listed)), texts_(ReadTexts(listed)) {}
 
-  nb::object operator()(const std::string& name) const {
-    const auto found = by_name_.find(name);
-    return found == by_name_.end() ? ToPythonText(name) : nb::borrow(found->second);
+  nb::object operator()(const std::string& name) {
+    // Rows mostly follow the list, and then no index is needed.
+    if (next_ < texts_.size() && texts_[next_] == name) return listed_[next_++];
+    if (places_.empty()) IndexTexts();
+    const auto found = places_.find(name);
+    return found == places_.end() ? ToPythonText(name) : nb::object(listed_[found->second]);
   }
 
  private:
-  absl::flat_hash_map<std::string, PyObject*> by_name_;
+  void IndexTexts() {
+    for (size_t i = 0; i < texts_.size(); ++i) places_.try_emplace(texts_[i], i);
+    for (size_t i = 0; i < texts_.size(); ++i) {
+      places_.try_emplace(absl::StripAsciiWhitespace(texts_[i]), i);
+    }
+  }
+
+  nb::list listed_;
+  std::vector<std::string> texts_;
+  size_t next_ = 0;
+  absl::flat_hash_map<absl::string_view, size_t> places_;
 };
 
 }  // namespace
@@ -81,7 +87,7 @@ nb::tuple ReleasedColumns(absl::Span<const ReleasedRow> rows, size_t figure_coun
                           const nb::list& listed) {
   nb::list groups;
   for (size_t column = 0; column < listed.size(); ++column) {
-    const GroupObjects object_named(listed[column]);
+    GroupObjects object_named(listed[column]);
     nb::list names;
     for (const ReleasedRow& row : rows) names.append(object_named(row.groups[column]));
     groups.append(names);
