@@ -62,7 +62,8 @@ absl::StatusOr<AuditResult> AuditQuery(const Query& query, absl::Span<const Quer
                                        absl::Span<const QueryRow> neighbour,
                                        const std::vector<std::string>& watched, int64_t draws,
                                        double risk) {
-  const auto release = [&](absl::Span<const QueryRow> input) -> absl::StatusOr<std::vector<double>> {
+  const auto release =
+      [&](absl::Span<const QueryRow> input) -> absl::StatusOr<std::vector<double>> {
     // Anew each time, since the rows that a person loses to a limit are picked at random.
     OPTNOISE_ASSIGN_OR_RETURN(Accumulator accumulator, query.NewAccumulator());
     for (const QueryRow& row : input) OPTNOISE_RETURN_IF_ERROR(accumulator.Add(row));
@@ -70,7 +71,8 @@ absl::StatusOr<AuditResult> AuditQuery(const Query& query, absl::Span<const Quer
     OPTNOISE_ASSIGN_OR_RETURN(const ReleasedTable table, query.Release(std::move(totals)));
     return ObserveTable(query, table, watched);
   };
-  return AuditRelease(release, rows, neighbour, ToDouble(query.cost().delta, Rounding::kUp), draws, risk);
+  return AuditRelease(release, rows, neighbour, ToDouble(query.cost().delta, Rounding::kUp), draws,
+                      risk);
 }
 
 }  // namespace optnoise

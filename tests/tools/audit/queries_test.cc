@@ -1,17 +1,21 @@
-// Whole queries at epsilon 1, on neighbours built to be worst. Each audit wrongly fails at most once
-// in 10^11 runs. OPTNOISE_AUDIT_DRAWS asks for a longer run, which prints its bounds.
+// Whole queries at epsilon 1, on neighbours built to be worst. Each audit wrongly fails at most
+// once in 10^11 runs. OPTNOISE_AUDIT_DRAWS asks for a longer run, which prints its bounds.
 #include "optnoise/tools/audit/queries.h"
 
 #include <absl/strings/numbers.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <deque>
 #include <iostream>
 #include <map>
+#include <numbers>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/scaling/internal/scaled_total.h"
+#include "optnoise/mechanisms/scaling/internal/size_class.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {
@@ -39,7 +43,8 @@ class NeighbouringTables {
     with_ = without_;
   }
 
-  NeighbouringTables& AddToNewPerson(int first_group, int groups, int rows_in_each, double value = 1) {
+  NeighbouringTables& AddToNewPerson(int first_group, int groups, int rows_in_each,
+                                     double value = 1) {
     for (int group = first_group; group < first_group + groups; ++group) {
       with_.insert(with_.end(), rows_in_each, Row("new", group, value));
     }
@@ -54,7 +59,8 @@ class NeighbouringTables {
 
  private:
   QueryRow Row(std::string person, int group, double value) {
-    return {texts_.emplace_back(std::move(person)), texts_.emplace_back(Concat("g", group)),
+    return {texts_.emplace_back(std::move(person)),
+            texts_.emplace_back(Concat("g", group)),
             {&values_.emplace_back(value), 1}};
   }
 
@@ -71,7 +77,11 @@ std::vector<std::string> FirstGroups(int count) {
 }
 
 QuerySpec ListedCount(int groups, const Rational& delta = 0) {
-  return {.epsilon = 1, .delta = delta, .count = true, .grouped = true, .public_groups = FirstGroups(groups)};
+  return {.epsilon = 1,
+          .delta = delta,
+          .count = true,
+          .grouped = true,
+          .public_groups = FirstGroups(groups)};
 }
 
 QuerySpec ListedSum(int groups, const Rational& delta = 0) {
@@ -82,12 +92,16 @@ QuerySpec ListedSum(int groups, const Rational& delta = 0) {
 }
 
 // A delta that is large enough for an audit to see it spent.
-QuerySpec UnlistedCount() { return {.epsilon = 1, .delta = Rational(1, 100), .count = true, .grouped = true}; }
+QuerySpec UnlistedCount() {
+  return {.epsilon = 1, .delta = Rational(1, 100), .count = true, .grouped = true};
+}
 
-void ExpectPrivate(const QuerySpec& spec, const NeighbouringTables& tables, const std::vector<std::string>& watched = FirstGroups(3)) {
+void ExpectPrivate(const QuerySpec& spec, const NeighbouringTables& tables,
+                   const std::vector<std::string>& watched = FirstGroups(3)) {
   const Query query = Must(Query::Create(spec));
-  const AuditResult audit = Must(AuditQuery(query, tables.Rows(false, query), tables.Rows(true, query),
-                                            watched, AuditDrawsAsked(), kTestRisk));
+  const AuditResult audit =
+      Must(AuditQuery(query, tables.Rows(false, query), tables.Rows(true, query), watched,
+                      AuditDrawsAsked(), kTestRisk));
   EXPECT_GT(audit.epsilon_ceiling, 1.5);
   for (const AuditFinding& finding : audit.findings) {
     EXPECT_LE(finding.epsilon_lower_bound, 1) << finding.event;
@@ -98,7 +112,8 @@ void ExpectPrivate(const QuerySpec& spec, const NeighbouringTables& tables, cons
 
 TEST(QueryAudit, OneHugePerson) {
   ExpectPrivate(ListedCount(3), NeighbouringTables().AddToNewPerson(2, 1, 500));
-  ExpectPrivate(ListedSum(3, Rational(1, 1000)), NeighbouringTables().AddToNewPerson(2, 1, 1, -1e30));
+  ExpectPrivate(ListedSum(3, Rational(1, 1000)),
+                NeighbouringTables().AddToNewPerson(2, 1, 1, -1e30));
 }
 
 TEST(QueryAudit, OneHugePersonAmongFewOrNone) {
@@ -115,7 +130,8 @@ TEST(QueryAudit, APersonAtTheEdgeOfASizeClass) {
 }
 
 TEST(QueryAudit, APersonSpreadOverManyListedGroups) {
-  ExpectPrivate(ListedCount(6, Rational(1, 100)), NeighbouringTables().AddToNewPerson(2, 4, 1), FirstGroups(6));
+  ExpectPrivate(ListedCount(6, Rational(1, 100)), NeighbouringTables().AddToNewPerson(2, 4, 1),
+                FirstGroups(6));
 }
 
 TEST(QueryAudit, APersonAloneInManyGroups) {
@@ -138,6 +154,45 @@ TEST(QueryAudit, AnOutlierUnderBoundsThatAreChosen) {
   spec.medians = {{"v"}};
   spec.stddevs = {{"v"}};
   ExpectPrivate(spec, NeighbouringTables().AddToNewPerson(0, 1, 2, 1e12), {""});
+}
+
+// A table is estimated from three noisy measurements, which hides some of what they tell. This
+// attacker sees them, and weighs each by the likelihood ratio of the new person's effect on it.
+double AuditScaledMeasurements(double size, const Rational& delta) {
+  std::vector<internal::Tally> tallies(2);
+  for (internal::Tally& tally : tallies) {
+    for (int person = 0; person < kCrowd; ++person) internal::AddBySizeClass({{0, 1}}, tally);
+  }
+  const uint32_t size_class = internal::AddBySizeClass({{1, size}}, tallies[1]);
+  const internal::Purse purse = Must(internal::Purse::Of({1, delta}));
+  const auto release = [&](const internal::Tally& tally) {
+    const auto total = Must(internal::MeasureScaledTotal(tally, {0, 1}, {.whole = true}, purse));
+    const auto log_ratio = [&](double noisy, double deviation, double unit, int64_t multiplier) {
+      const double shift = size / internal::UnitOfClass(size_class) *
+                           static_cast<double>(multiplier) * unit / internal::kWholeNorm;
+      if (total.limit.gaussian) return (noisy - shift / 2) * shift / (deviation * deviation);
+      return (std::abs(noisy) - std::abs(noisy - shift)) * std::numbers::sqrt2 / deviation;
+    };
+    const internal::ClassMultipliers moved = internal::MultipliersOf(size_class, total.limit);
+    const double limit = total.limit.limit;
+    return std::vector{log_ratio(total.kept[1], total.deviation, limit, moved.kept) +
+                           log_ratio(total.slack[1], total.deviation, limit, moved.slack) +
+                           log_ratio(total.removed_above_zero, total.removed_deviation,
+                                     total.limit.giant_size, moved.removed),
+                       limit};
+  };
+  const double claimed = ToDouble(delta, Rounding::kUp);
+  return Must(AuditRelease(release, tallies[0], tallies[1], claimed, AuditDrawsAsked(), kTestRisk))
+      .epsilon_lower_bound;
+}
+
+TEST(QueryAudit, TheMeasurementsBehindAScaledTotal) {
+  for (const auto& [size, delta] :
+       {std::pair(1.0, Rational(0)), {2, 0}, {1000, 0}, {1, Rational(1, 20)}}) {
+    const double bound = AuditScaledMeasurements(size, delta);
+    EXPECT_LE(bound, 1) << size;
+    if (AuditDrawsAsked() != kQuickDraws) std::cout << "epsilon is at least " << bound << '\n';
+  }
 }
 
 // The same query, but scaled to the most rows that anybody has. Only its counts are published.
@@ -164,7 +219,7 @@ TEST(QueryAudit, CatchesALimitThatIsReadOffTheData) {
     return counts;
   };
   const AuditResult audit = Must(AuditRelease(release, false, true, 0, 2000));
-EXPECT_GT(audit.epsilon_lower_bound, 2);std::cout<<"DBG "<<audit.epsilon_lower_bound<<"\n";
+  EXPECT_GT(audit.epsilon_lower_bound, 2);
 }
 
 // So the attacker's view is sharp enough to fail a query that spends more than it says.
@@ -174,8 +229,9 @@ TEST(QueryAudit, CatchesAQueryThatOverspends) {
   const Query query = Must(Query::Create(spec));
   NeighbouringTables tables(60);
   tables.AddToNewPerson(2, 1, 2);
-  const AuditResult audit = Must(AuditQuery(query, tables.Rows(false, query), tables.Rows(true, query), FirstGroups(3), 1000));
-  EXPECT_GT(audit.epsilon_lower_bound, 1.5);std::cout<<"DBG "<<audit.epsilon_lower_bound<<"\n";
+  const AuditResult audit = Must(
+      AuditQuery(query, tables.Rows(false, query), tables.Rows(true, query), FirstGroups(3), 1000));
+  EXPECT_GT(audit.epsilon_lower_bound, 1.5);
 }
 
 }  // namespace
