@@ -5,6 +5,7 @@
 #include "optnoise/lib/information/event_leakage.h"
 #include "optnoise/lib/information/funnel.h"
 #include "optnoise/lib/information/joint_table.h"
+#include "optnoise/lib/information/labelled_rows.h"
 #include "optnoise/lib/information/labels.h"
 #include "optnoise/lib/information/noise_leakage.h"
 #include "optnoise/lib/noise/distributions.h"

@@ -114,3 +114,21 @@ def test_leakage_and_funnel_of_a_table():
     assert list(found.channel) == table["x"]
     curve = optnoise.funnel_curve(table, secret="s", data="x", useful="s", points=3)
     assert np.allclose(curve, [(0, 0), (0.5, 0.5), (1, 1)], atol=1e-6)
+
+
+def test_leakage_reads_any_table_with_the_notices_of_the_command(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("s;r;z;w\n0;0;a;1\n0;1;b;1\n1;0;B;1\n1;1;a;1\n")
+    for table in (path, pd.read_csv(path, sep=";")):
+        with pytest.warns(optnoise.HolderNotice, match="match_case"):
+            found = optnoise.leakage(table, secret=["s", "r"], observed="z", weight="w")
+        assert (found.entropy, found.mutual_information) == (2, 1)
+    totalled = {"s": ["x", "Total", "y"], "z": [0, 1, 1], "w": [1, 5, 2]}
+    with pytest.raises(ValueError, match="totals_are_rows"):
+        optnoise.leakage(totalled, secret="s", observed="z", weight="w")
+    assert (
+        optnoise.leakage(
+            totalled, secret="s", observed="z", weight="w", totals_are_rows=True
+        ).entropy
+        > 1
+    )

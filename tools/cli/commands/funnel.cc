@@ -62,7 +62,7 @@ absl::Status RunFunnel(const FunnelOptions& options) {
     return table.Add(row[0], row[1], row[2], weight);
   };
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<Labels> labels,
-                            ReadLabelledRows(*options.file, options.rows, variables, add));
+                            ReadLabelledFile(*options.file, options.rows, variables, add));
 
   Report report = AnalysisReport();
   report.Set("estimate", !options.rows.weight).Set("optimality", "best found");

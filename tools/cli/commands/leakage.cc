@@ -88,7 +88,7 @@ absl::StatusOr<Report> LeakageOfTable(const LeakageOptions& options) {
   const auto add = [&](absl::Span<const int32_t> row, double weight) {
     return table.Add(row, weight);
   };
-  OPTNOISE_RETURN_IF_ERROR(ReadLabelledRows(*options.file, options.rows, variables, add).status());
+  OPTNOISE_RETURN_IF_ERROR(ReadLabelledFile(*options.file, options.rows, variables, add).status());
   if (options.rows.weight) {
     OPTNOISE_ASSIGN_OR_RETURN(const Leakage leakage, table.Measure());
     return LeakageReport(leakage);

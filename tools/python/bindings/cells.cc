@@ -102,16 +102,6 @@ std::string CellText(nb::handle cell) {
   return ReadTexts(column)[0];
 }
 
-std::vector<double> ReadNumbers(nb::handle column, const ColumnPlace& place) {
-  std::vector<double> numbers;
-  ReadWhole(column, ColumnUse::kNumber, [&](const auto& cells, size_t first, size_t, auto& faults) {
-    if (!faults.empty()) place.Refuse(first + faults[0].row, faults[0].cause);
-    const absl::Span<const double> values = std::get<Numbers>(cells).values;
-    numbers.insert(numbers.end(), values.begin(), values.end());
-  });
-  return numbers;
-}
-
 nb::str ToPythonText(std::string_view text) {
   PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape");
   if (decoded == nullptr) throw nb::python_error();

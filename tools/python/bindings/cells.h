@@ -26,8 +26,6 @@ std::unique_ptr<ColumnReader> OpenColumn(nb::handle column, ColumnUse use, bool 
 // Each cell's key, which is "" for no value. With `lenient`, so is that of a cell that is refused.
 std::vector<std::string> ReadTexts(nb::handle column, bool lenient = false);
 std::string CellText(nb::handle cell);
-// The nearest doubles, with NaN for no value.
-std::vector<double> ReadNumbers(nb::handle column, const ColumnPlace& place);
 
 // Under a query or a publication. A cell that names nobody, or is bad, gets an empty key: reading
 // the rows deals with it.

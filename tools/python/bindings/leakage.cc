@@ -3,9 +3,11 @@
 #include "optnoise/lib/information/event_leakage.h"
 #include "optnoise/lib/information/funnel.h"
 #include "optnoise/lib/information/joint_table.h"
-#include "optnoise/lib/information/labels.h"
+#include "optnoise/lib/information/labelled_rows.h"
 #include "optnoise/lib/information/noise_leakage.h"
 #include "optnoise/tools/python/bindings/cells.h"
+#include "optnoise/tools/python/bindings/numbers.h"
+#include "optnoise/tools/python/bindings/table.h"
 
 namespace optnoise::python {
 namespace {
@@ -32,40 +34,32 @@ Distribution PriorOrUniform(const Prior& prior, size_t size) {
   return Take(prior ? Distribution::Make(*prior) : Distribution::Uniform(size));
 }
 
-// Numbers the cells of each batch of rows, and hands them to `add`. A batch is a list of columns,
-// the last of which is the weights if there is a name for them.
-template <class Add>
-std::vector<Labels> ReadLabelledRows(nb::handle batches, size_t width,
-                                     const std::optional<std::string>& weight, bool match_case,
-                                     const Add& add) {
-  std::vector<Labels> labels(width,
-                             Labels(match_case ? Labels::Case::kMatch : Labels::Case::kIgnore));
-  ColumnPlace place = {weight ? std::string_view(*weight) : "weight"};
-  std::vector<int32_t> row(width);
-  ForEachItem(batches, [&](nb::handle batch) {
-    std::vector<std::vector<std::string>> columns;
-    for (size_t i = 0; i < width; ++i) columns.push_back(ReadTexts(batch[i]));
-    const size_t rows = columns.at(0).size();
-    const std::vector<double> weights =
-        weight ? ReadNumbers(batch[width], place) : std::vector<double>(rows, 1);
-    const ReleasedGil released;
-    for (size_t at = 0; at < rows; ++at) {
-      for (size_t i = 0; i < width; ++i) row[i] = labels[i].Add(columns[i].at(at));
-      if (const absl::Status added = add(row, weights.at(at)); !added.ok()) {
-        Raise(Invalid("row ", place.first_row + at, " (from 0): ", added.message()));
-      }
-    }
-    place.first_row += rows;
-  });
-  return labels;
+using Variables = std::vector<LabelledColumns::Variable>;
+
+// `how` has the weight's column, the flags, and a function that takes the notices.
+LabelledTable ReadLabelled(nb::handle table, const Variables& variables, const nb::dict& how,
+                           LabelledRowVisitor visit) {
+  const LabelledColumns columns = {variables, nb::cast<std::optional<std::string>>(how["weight"]),
+                                   ReadFlag(how["match_case"], "match_case"),
+                                   ReadFlag(how["totals_are_rows"], "totals_are_rows")};
+  LabelledTable read = ReadTable(
+      table, [&](TableSource& source) { return ReadLabelledRows(source, columns, visit); });
+  nb::list notices;
+  for (const std::string& notice : read.notices) notices.append(ToPythonText(notice));
+  CallingPython([&] { how["warn"](notices); });
+  return read;
 }
 
-nb::dict TableLeakage(nb::handle batches, size_t known, size_t observed,
-                      const std::optional<std::string>& weight, bool match_case) {
-  JointTable table(known, observed);
-  ReadLabelledRows(batches, 1 + known + observed, weight, match_case,
-                   [&](const std::vector<int32_t>& row, double by) { return table.Add(row, by); });
-  if (weight) return LeakageFields(Take(WithoutGil([&] { return table.Measure(); })));
+// The variables are the secret, then those that are known, then those observed.
+nb::dict TableLeakage(nb::handle rows, const Variables& variables, size_t known,
+                      const nb::dict& how) {
+  if (known >= variables.size()) Raise(Invalid("there must be a secret"));
+  JointTable table(known, variables.size() - 1 - known);
+  ReadLabelled(rows, variables, how, [&](absl::Span<const int32_t> row, double weight) {
+    return table.Add(row, weight);
+  });
+  if (!how["weight"].is_none())
+    return LeakageFields(Take(WithoutGil([&] { return table.Measure(); })));
   const LeakageEstimate estimate = Take(WithoutGil([&] { return table.Estimate(); }));
   nb::dict fields = LeakageFields(estimate.sample);
   fields["bias"] = estimate.bias;
@@ -75,11 +69,12 @@ nb::dict TableLeakage(nb::handle batches, size_t known, size_t observed,
 }
 
 struct FunnelRows {
-  FunnelRows(nb::handle batches, const std::optional<std::string>& weight, bool match_case) {
-    const auto add = [this](const std::vector<int32_t>& row, double by) {
-      return table.Add(row[0], row[1], row[2], by);
+  FunnelRows(nb::handle rows, const Variables& variables, const nb::dict& how) {
+    if (variables.size() != 3) Raise(Invalid("a funnel has a secret, data and a useful attribute"));
+    const auto add = [this](absl::Span<const int32_t> row, double weight) {
+      return table.Add(row[0], row[1], row[2], weight);
     };
-    data_values = ReadLabelledRows(batches, 3, weight, match_case, add)[1].names();
+    data_values = ReadLabelled(rows, variables, how, add).labels[1].names();
   }
 
   nb::dict Solve(double keep_bits) const {
@@ -112,11 +107,9 @@ struct FunnelRows {
 }  // namespace
 
 void BindLeakage(nb::module_& module) {
-  module.def("table_leakage", TableLeakage, "batches"_a, "known"_a, "observed"_a, "weight"_a.none(),
-             "match_case"_a);
+  module.def("table_leakage", TableLeakage);
   nb::class_<FunnelRows>(module, "FunnelRows")
-      .def(nb::init<nb::handle, const std::optional<std::string>&, bool>(), "batches"_a,
-           "weight"_a.none(), "match_case"_a)
+      .def(nb::init<nb::handle, const Variables&, const nb::dict&>())
       .def("solve", &FunnelRows::Solve)
       .def("curve", &FunnelRows::Curve);
   module.def(

@@ -36,16 +36,6 @@ auto CallingPython(const Work& work) {
   }
 }
 
-// The iterator may be a generator, which runs Python code.
-template <class Visit>
-void ForEachItem(nanobind::handle items, const Visit& visit) {
-  const nanobind::iterator iterator = CallingPython([&] { return nanobind::iter(items); });
-  while (PyObject* const item = CallingPython([&] { return PyIter_Next(iterator.ptr()); })) {
-    visit(nanobind::steal(item));
-  }
-  if (PyErr_Occurred() != nullptr) throw nanobind::python_error();
-}
-
 // For a short while: Ctrl-C has to wait for it.
 class ReleasedGil {
  public:

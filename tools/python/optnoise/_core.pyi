@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias, overload
 
@@ -10,7 +10,6 @@ from ._containers import Cells, Number
 from ._tables import Table
 
 _Fields: TypeAlias = dict[str, Any]
-_Batches: TypeAlias = Iterable[list[Column]]
 _Matrix: TypeAlias = Sequence[Sequence[float]]
 _Prior: TypeAlias = Sequence[float] | None
 _Neighbours: TypeAlias = Literal["add-remove", "replace"]
@@ -142,12 +141,12 @@ class Survey:
     def _count_names(self, reports: Column, /) -> ReportCounts: ...
 
 class FunnelRows:
-    def __init__(self, batches: _Batches, weight: str | None, match_case: bool) -> None: ...
+    def __init__(self, table: Table, variables: list[list[str]], how: _Fields, /) -> None: ...
     def solve(self, keep_bits: float, /) -> _Fields: ...
     def curve(self, points: int, /) -> list[tuple[float, float]]: ...
 
 def table_leakage(
-    batches: _Batches, known: int, observed: int, weight: str | None, match_case: bool
+    table: Table, variables: list[list[str]], known: int, how: _Fields, /
 ) -> _Fields: ...
 def event_leakage(event: str, prior: _Prior) -> _Fields: ...
 def channel_leakage(channel: _Matrix, prior: _Prior) -> _Fields: ...

@@ -1,14 +1,15 @@
 """Information leakage in bits. These figures analyse a release: they are not private themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from . import _core
 from ._stored import Stored
-from ._tables import batches
+from ._tables import CsvOptions, Table, warn_holder
 
 Prior: TypeAlias = Sequence[float] | None
+ColumnNames: TypeAlias = str | Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -43,26 +44,44 @@ class Funnel(Stored):
     data_useful_bits: float
 
 
-def _listed(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or [])
+def _listed(names: ColumnNames | None) -> list[str]:
+    if names is None:
+        return []
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    return [str(name) for name in names] if several else [str(names)]
+
+
+def _open(
+    table: Any, weight: str | None, match_case: bool, totals_are_rows: bool, csv: CsvOptions
+) -> tuple[Table, dict[str, Any]]:
+    how = {
+        "weight": None if weight is None else str(weight),
+        "match_case": match_case,
+        "totals_are_rows": totals_are_rows,
+        "warn": warn_holder,
+    }
+    return Table(table, totals_are_rows=totals_are_rows, **csv), how
 
 
 def leakage(
     table: Any,
     *,
-    secret: str,
-    observed: str | Sequence[str],
-    known: str | Sequence[str] | None = None,
+    secret: ColumnNames,
+    observed: ColumnNames,
+    known: ColumnNames | None = None,
     weight: str | None = None,
     match_case: bool = False,
+    totals_are_rows: bool = False,
+    **csv: Unpack[CsvOptions],
 ) -> Leakage:
     """What the observed columns tell about the secret one, given the known ones.
 
     With a weight column the table is the exact distribution. Without, its rows are a sample.
+    The table is any that release() takes. Several secret columns are one secret.
     """
-    before, after = _listed(known), _listed(observed)
-    rows = batches(table, [secret, *before, *after, *_listed(weight)])
-    return Leakage(**_core.table_leakage(rows, len(before), len(after), weight, match_case))
+    rows, how = _open(table, weight, match_case, totals_are_rows, csv)
+    variables = [_listed(secret), *([name] for name in _listed(known) + _listed(observed))]
+    return Leakage(**_core.table_leakage(rows, variables, len(_listed(known)), how))
 
 
 def event_leakage(event: str, prior: Prior = None) -> Leakage:
@@ -85,28 +104,34 @@ def noise_leakage(
 def funnel(
     table: Any,
     *,
-    secret: str,
-    data: str,
-    useful: str,
+    secret: ColumnNames,
+    data: ColumnNames,
+    useful: ColumnNames,
     keep_bits: float,
     weight: str | None = None,
     match_case: bool = False,
+    totals_are_rows: bool = False,
+    **csv: Unpack[CsvOptions],
 ) -> Funnel:
     """A channel from `data` that keeps so many bits about `useful`, and few about `secret`."""
-    rows = batches(table, [secret, data, useful, *_listed(weight)])
-    return Funnel(**_core.FunnelRows(rows, weight, match_case).solve(keep_bits))
+    rows, how = _open(table, weight, match_case, totals_are_rows, csv)
+    variables = [_listed(secret), _listed(data), _listed(useful)]
+    return Funnel(**_core.FunnelRows(rows, variables, how).solve(keep_bits))
 
 
 def funnel_curve(
     table: Any,
     *,
-    secret: str,
-    data: str,
-    useful: str,
+    secret: ColumnNames,
+    data: ColumnNames,
+    useful: ColumnNames,
     points: int = 11,
     weight: str | None = None,
     match_case: bool = False,
+    totals_are_rows: bool = False,
+    **csv: Unpack[CsvOptions],
 ) -> list[tuple[float, float]]:
     """The funnel's (useful bits, leaked bits), from keeping nothing to keeping all."""
-    rows = batches(table, [secret, data, useful, *_listed(weight)])
-    return _core.FunnelRows(rows, weight, match_case).curve(points)
+    rows, how = _open(table, weight, match_case, totals_are_rows, csv)
+    variables = [_listed(secret), _listed(data), _listed(useful)]
+    return _core.FunnelRows(rows, variables, how).curve(points)

@@ -17,7 +17,6 @@ from ._containers import is_a
 
 Piece: TypeAlias = tuple[int, list[Column]]
 
-_BATCH_ROWS = 1 << 16
 _FORMS = (
     "a table is a pandas or Polars frame, a DuckDB relation, an Arrow table, dataset or stream, a "
     "dict of columns, an iterable of frames or dicts, or the path of a CSV or Parquet file. For a "
@@ -126,15 +125,6 @@ def _pieces(frames: Iterable[Any], names: Sequence[str]) -> Iterator[Piece]:
     for frame in frames:
         rows, columns = _unpack(frame, names)
         yield rows, [to_column(column) for column in columns]
-
-
-def batches(table: Any, names: Sequence[str]) -> Iterator[list[Column]]:
-    """The named columns, some rows at a time, of a table in memory or an iterable of those."""
-    for frame in _frames(table):
-        rows, columns = _unpack(frame, names)
-        by_position = [c.iloc if is_a(c, "pandas", "Series") else c for c in columns]
-        for start in range(0, rows, _BATCH_ROWS):
-            yield [to_column(column[start : start + _BATCH_ROWS]) for column in by_position]
 
 
 def _from_engine(call: Any, *arguments: Any, **keywords: Any) -> Any:
