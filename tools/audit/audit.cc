@@ -29,7 +29,7 @@ using internal::PooledScores;
 using internal::QuantileBins;
 using internal::Score;
 
-struct Tally {
+struct EventCount {
   double hits = 0;
   double draws = 0;
 };
@@ -71,11 +71,11 @@ std::array<NeighbourSamples, 3> SplitSamples(NeighbourSamples&& samples) {
 
 // About e^bound, from Wilson's limits. They are wide enough to pass over an event that only looks
 // good by luck, and an error here costs only power.
-double Promise(Tally likely, Tally unlikely, double delta) {
+double Promise(EventCount likely, EventCount unlikely, double delta) {
   constexpr double kZ = 5;
-  const auto limit = [](Tally tally, double sign) {
-    const double spread = std::sqrt(tally.hits * (1 - tally.hits / tally.draws) + kZ * kZ / 4);
-    return (tally.hits + kZ * kZ / 2 + sign * kZ * spread) / (tally.draws + kZ * kZ);
+  const auto limit = [](EventCount count, double sign) {
+    const double spread = std::sqrt(count.hits * (1 - count.hits / count.draws) + kZ * kZ / 4);
+    return (count.hits + kZ * kZ / 2 + sign * kZ * spread) / (count.draws + kZ * kZ);
   };
   return (limit(likely, -1) - delta) / limit(unlikely, 1);
 }
@@ -95,8 +95,8 @@ void ChooseCut(const Score& score, const NeighbourSamples& samples, double delta
   const std::vector<double> b = cumulative(samples.b);
   for (size_t edge = 0; edge < bins.edges().size(); ++edge) {
     for (const bool above : {false, true}) {
-      const Tally in_a = {above ? a.back() - a[edge] : a[edge], a.back()};
-      const Tally in_b = {above ? b.back() - b[edge] : b[edge], b.back()};
+      const EventCount in_a = {above ? a.back() - a[edge] : a[edge], a.back()};
+      const EventCount in_b = {above ? b.back() - b[edge] : b[edge], b.back()};
       for (const bool under_b : {false, true}) {
         const double promise = under_b ? Promise(in_b, in_a, delta) : Promise(in_a, in_b, delta);
         if (promise > best.promise) best = {&score, bins.edges()[edge], above, under_b, promise};
@@ -105,16 +105,16 @@ void ChooseCut(const Score& score, const NeighbourSamples& samples, double delta
   }
 }
 
-Tally Measure(const AuditEvent& event, const std::vector<double>& side, size_t width) {
-  Tally tally;
+EventCount Measure(const AuditEvent& event, const std::vector<double>& side, size_t width) {
+  EventCount count;
   for (size_t at = 0; at < side.size(); at += width) {
-    tally.hits += (event.score->of(&side[at]) > event.cut) == event.above;
-    ++tally.draws;
+    count.hits += (event.score->of(&side[at]) > event.cut) == event.above;
+    ++count.draws;
   }
-  return tally;
+  return count;
 }
 
-double EpsilonBound(Tally likely, Tally unlikely, double delta, double tail) {
+double EpsilonBound(EventCount likely, EventCount unlikely, double delta, double tail) {
   const double least = 1 - HighestRate(likely.draws - likely.hits, likely.draws, tail) - delta;
   const double most = HighestRate(unlikely.hits, unlikely.draws, tail);
   return least > most ? std::log(least / most) : 0;
@@ -161,8 +161,8 @@ absl::StatusOr<AuditResult> AuditSamples(NeighbourSamples samples, double delta,
   const double tail = risk / (2 * events.size());
   for (const AuditEvent& event : events) {
     OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
-    const Tally a = Measure(event, measuring.a, measuring.width);
-    const Tally b = Measure(event, measuring.b, measuring.width);
+    const EventCount a = Measure(event, measuring.a, measuring.width);
+    const EventCount b = Measure(event, measuring.b, measuring.width);
     const double bound =
         event.likelier_under_b ? EpsilonBound(b, a, delta, tail) : EpsilonBound(a, b, delta, tail);
     result.findings.push_back({std::string(kEventKinds[event.score->kind]),

@@ -22,15 +22,15 @@ struct AddOptions : Options {
       this, {"--column", "A[,B]", "The columns that get noise", Option::kRequired}, AsText()};
   List<std::string> keep{this, {"--keep", "C[,D]", "Public columns to copy"}, AsText()};
   Single<Rational> epsilon = EpsilonOption(this);
-  NoiseOptions noise{this, Data::kPrivate, &table};
+  NoiseOptions noise{this, DataRead::kPrivate, &table};
   LedgerOptions ledger{this};
   TableOptions table{this};
   OutputFile output = OutputOption(this);
 };
 
-absl::StatusOr<NoiseChoice> ReadNoiseWithin(const Budget& budget, const AddOptions& options) {
+absl::StatusOr<AskedNoise> ReadNoiseWithin(const Budget& budget, const AddOptions& options) {
   if (!options.ledger.share) return options.noise.Read(options.epsilon);
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, options.noise.ReadWithoutEpsilon());
+  OPTNOISE_ASSIGN_OR_RETURN(AskedNoise noise, options.noise.ReadWithoutEpsilon());
   if (budget.is_gaussian()) {
     noise.request.mu = budget.MuDown();
   } else {
@@ -63,7 +63,7 @@ absl::Status CheckTotals(const AddOptions& options, const CheckedTable& table) {
 }
 
 template <Releasable T>
-absl::Status AddNoiseToTable(const NoiseChoice& noise, Budget budget, const Payment& payment,
+absl::Status AddNoiseToTable(const AskedNoise& noise, Budget budget, const Payment& payment,
                              CheckedTable& table, Output& output) {
   OPTNOISE_ASSIGN_OR_RETURN(const Mechanism<T> mechanism,
                             MakeMechanism<T>(noise.family, noise.request));
@@ -95,7 +95,7 @@ absl::Status RunAdd(const AddOptions& options) {
                             Payment::From(options.ledger, "add " + *options.file));
   OPTNOISE_ASSIGN_OR_RETURN(const Budget budget,
                             payment.ReadBudget(options.epsilon, options.noise.delta));
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, ReadNoiseWithin(budget, options));
+  OPTNOISE_ASSIGN_OR_RETURN(AskedNoise noise, ReadNoiseWithin(budget, options));
   OPTNOISE_ASSIGN_OR_RETURN(Output output, payment.OpenUnbilledOutput(options.output, budget));
   OPTNOISE_ASSIGN_OR_RETURN(CheckedTable table, ReadTableToNoise(options, noise.type));
   if (const int64_t stated = noise.request.dimension.value_or(table.values);

@@ -21,7 +21,7 @@ struct AuditOptions : Options {
       {"--count", "N", "Our own draws on each input (default: as many as make 1e7 values)"},
       AsCount(NeighbourSamples::kLeastDraws)};
   Single<Rational> epsilon = EpsilonOption(this);
-  NoiseOptions noise{this, Data::kNone, &table};
+  NoiseOptions noise{this, DataRead::kNone, &table};
   TableOptions table{this};
   ReportOptions report{this};
 };
@@ -58,7 +58,7 @@ absl::StatusOr<AuditResult> AuditFile(const AuditOptions& options, double delta)
 
 template <Releasable T>
 absl::StatusOr<AuditResult> AuditOwnNoise(const AuditOptions& options, Report& report) {
-  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, options.noise.Read(options.epsilon));
+  OPTNOISE_ASSIGN_OR_RETURN(const AskedNoise noise, options.noise.Read(options.epsilon));
   OPTNOISE_ASSIGN_OR_RETURN(const auto mechanism, MakeMechanism<T>(noise.family, noise.request));
   report.Set("mechanism", mechanism.plan().mechanism);
   return AuditMechanism(mechanism, options.count.value_or(0));

@@ -17,7 +17,7 @@ namespace {
 struct CompareOptions : Options {
   List<double> epsilons{
       this, {"--epsilon", "E[,F]", "The epsilons to compare at", Option::kRequired}, AsEpsilon()};
-  NoiseOptions noise{this, Data::kNone};
+  NoiseOptions noise{this, DataRead::kNone};
   Single<int64_t> trials{this,
                          {"--trials", "N", "Also measure each error on N drawn values"},
                          AsCount(1, kMostTrials)};
@@ -127,7 +127,7 @@ absl::StatusOr<ComparisonPage> PlotWithProgress(const ComparisonRequest& asked,
 }
 
 absl::Status RunCompare(const CompareOptions& options) {
-  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, options.noise.ReadWithoutEpsilon());
+  OPTNOISE_ASSIGN_OR_RETURN(const AskedNoise noise, options.noise.ReadWithoutEpsilon());
   OPTNOISE_ASSIGN_OR_RETURN(Output output, Output::Open(options.report.output));
   OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> html, OpenIfAsked(options.html));
   OPTNOISE_ASSIGN_OR_RETURN(std::optional<Output> svg, OpenIfAsked(options.svg));

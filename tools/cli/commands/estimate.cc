@@ -91,7 +91,7 @@ absl::Status RunEstimate(const EstimateOptions& options) {
   if (!options.file && !options.margin) {
     return Invalid("give a FILE of reports, or --margin to plan a survey");
   }
-  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, options.survey.Read());
+  OPTNOISE_ASSIGN_OR_RETURN(const SurveyQuestion survey, options.survey.Read());
   OPTNOISE_ASSIGN_OR_RETURN(const ResponseProtocol protocol,
                             ResponseProtocol::Make(survey.request));
   const double confidence = options.confidence.value_or(0.95);

@@ -10,7 +10,7 @@ namespace {
 
 struct OptimizeOptions : Options {
   Single<Rational> epsilon = EpsilonOption(this);
-  NoiseOptions noise{this, Data::kNone};
+  NoiseOptions noise{this, DataRead::kNone};
   Single<double> target_loss{
       this,
       {"--target-loss", "L", "Instead of --epsilon: find the least whose expected loss is L"},
@@ -22,7 +22,7 @@ absl::StatusOr<NoisePlan> PlanAsAsked(const OptimizeOptions& options) {
   if (options.epsilon.given() == options.target_loss.given()) {
     return Invalid("give either --epsilon, or --target-loss to find the least epsilon");
   }
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice noise, options.noise.ReadWithoutEpsilon());
+  OPTNOISE_ASSIGN_OR_RETURN(AskedNoise noise, options.noise.ReadWithoutEpsilon());
   if (options.epsilon) {
     OPTNOISE_ASSIGN_OR_RETURN(noise.request.epsilon, ReadEpsilon(options.epsilon));
     return PlanNoise(noise.family, noise.request, noise.type);

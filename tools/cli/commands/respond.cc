@@ -105,7 +105,7 @@ class AnswerBatch {
 };
 
 absl::Status RunRespond(const RespondOptions& options) {
-  OPTNOISE_ASSIGN_OR_RETURN(const Survey survey, options.survey.Read());
+  OPTNOISE_ASSIGN_OR_RETURN(const SurveyQuestion survey, options.survey.Read());
   OPTNOISE_ASSIGN_OR_RETURN(const RandomizedResponse mechanism,
                             MakeRandomizedResponse(survey.request));
   std::vector<std::string> columns = *options.keep;

@@ -12,14 +12,14 @@ struct SampleOptions : Options {
   Single<int64_t> count{this, {"--count", "N", "How many releases (default 1)"}, AsCount(0)};
   Single<Rational> value{this, {"--value", "X", "The value before noise (default 0)"}, AsExact()};
   Single<Rational> epsilon = EpsilonOption(this);
-  NoiseOptions noise{this, Data::kNone};
+  NoiseOptions noise{this, DataRead::kNone};
   OutputFile output = OutputOption(this);
 };
 
 constexpr int64_t kMostValuesOnALine = 10'000'000;  // A line is held in memory.
 
 template <Releasable T>
-absl::Status WriteSamples(const SampleOptions& options, const NoiseChoice& noise) {
+absl::Status WriteSamples(const SampleOptions& options, const AskedNoise& noise) {
   const Rational value = options.value.value_or(0);
   if (std::isinf(ExactValue(value).high())) return Invalid("--value is too large for a double");
   if (std::is_integral_v<T> && !ExactValue(value).ToInteger()) {
@@ -57,7 +57,7 @@ absl::Status WriteSamples(const SampleOptions& options, const NoiseChoice& noise
 }
 
 absl::Status RunSample(const SampleOptions& options) {
-  OPTNOISE_ASSIGN_OR_RETURN(const NoiseChoice noise, options.noise.Read(options.epsilon));
+  OPTNOISE_ASSIGN_OR_RETURN(const AskedNoise noise, options.noise.Read(options.epsilon));
   return noise.type == ValueType::kInteger ? WriteSamples<int64_t>(options, noise)
                                            : WriteSamples<double>(options, noise);
 }

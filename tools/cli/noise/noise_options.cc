@@ -19,8 +19,8 @@ std::string FamiliesInHelp() {
   return families;
 }
 
-std::string OneUnlessPrivate(std::string_view help, Data data) {
-  return Concat(help, data == Data::kPrivate ? "" : " (default 1)");
+std::string OneUnlessPrivate(std::string_view help, DataRead data) {
+  return Concat(help, data == DataRead::kPrivate ? "" : " (default 1)");
 }
 
 absl::StatusOr<Sensitivity> ReadSensitivity(const NoiseOptions& options) {
@@ -30,7 +30,7 @@ absl::StatusOr<Sensitivity> ReadSensitivity(const NoiseOptions& options) {
   }
   if (options.l1) return Sensitivity::L1(*options.l1);
   if (options.l2) return Sensitivity::L2(*options.l2);
-  if (options.data == Data::kPrivate && !(options.sensitivity && options.values_per_person)) {
+  if (options.data == DataRead::kPrivate && !(options.sensitivity && options.values_per_person)) {
     return Invalid(
         "say what one person can change: --sensitivity S (the most in one cell) together with "
         "--values-per-person K (in how many cells), or --l1 S, or --l2 S");
@@ -78,7 +78,7 @@ Single<Rational> EpsilonOption(Options* group) {
   return {group, {"--epsilon", "E", "The privacy loss in total, from 1e-9 to 500"}, AsExact()};
 }
 
-NoiseOptions::NoiseOptions(Options* parent, Data data_read, const TableOptions* table)
+NoiseOptions::NoiseOptions(Options* parent, DataRead data_read, const TableOptions* table)
     : Options(parent),
       data(data_read),
       delta(this, {"--delta", "D", "Delta in total (default 0)"}, AsExact()),
@@ -102,8 +102,8 @@ NoiseOptions::NoiseOptions(Options* parent, Data data_read, const TableOptions* 
             AsNumber(Rounding::kNearest)),
       dimension(this,
                 {"--dimension", "D",
-                 data == Data::kPrivate ? "Refuse a table that has not exactly this many values"
-                                        : "How many values are released together"},
+                 data == DataRead::kPrivate ? "Refuse a table that has not exactly this many values"
+                                            : "How many values are released together"},
                 AsCount()),
       releases(this, {"--releases", "K", "How many releases share the total (default 1)"},
                AsCount()),
@@ -113,11 +113,11 @@ NoiseOptions::NoiseOptions(Options* parent, Data data_read, const TableOptions* 
                    AsDecimalMark());
 }
 
-absl::StatusOr<NoiseChoice> NoiseOptions::ReadWithoutEpsilon() const {
-  NoiseChoice choice;
-  Request& request = choice.request;
-  choice.family = mechanism.value_or(std::string(FamilyNames().front()));
-  choice.type = integer ? ValueType::kInteger : ValueType::kReal;
+absl::StatusOr<AskedNoise> NoiseOptions::ReadWithoutEpsilon() const {
+  AskedNoise asked;
+  Request& request = asked.request;
+  asked.family = mechanism.value_or(std::string(FamilyNames().front()));
+  asked.type = integer ? ValueType::kInteger : ValueType::kReal;
   OPTNOISE_ASSIGN_OR_RETURN(request.delta, ReadDelta(delta));
   OPTNOISE_ASSIGN_OR_RETURN(request.sensitivity, ReadSensitivity(*this));
   OPTNOISE_RETURN_IF_ERROR(request.sensitivity.Check());
@@ -128,14 +128,14 @@ absl::StatusOr<NoiseChoice> NoiseOptions::ReadWithoutEpsilon() const {
   request.dimension = dimension.optional();
   request.gamma = gamma.optional();
   request.only_adds = static_cast<bool>(only_adds);
-  return choice;
+  return asked;
 }
 
-absl::StatusOr<NoiseChoice> NoiseOptions::Read(const Single<Rational>& epsilon) const {
+absl::StatusOr<AskedNoise> NoiseOptions::Read(const Single<Rational>& epsilon) const {
   OPTNOISE_ASSIGN_OR_RETURN(const double rounded, ReadEpsilon(epsilon));
-  OPTNOISE_ASSIGN_OR_RETURN(NoiseChoice choice, ReadWithoutEpsilon());
-  choice.request.epsilon = rounded;
-  return choice;
+  OPTNOISE_ASSIGN_OR_RETURN(AskedNoise asked, ReadWithoutEpsilon());
+  asked.request.epsilon = rounded;
+  return asked;
 }
 
 }  // namespace optnoise::cli

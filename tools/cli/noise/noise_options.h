@@ -15,9 +15,9 @@
 namespace optnoise::cli {
 
 // Where private data is read, the sensitivity has no default.
-enum class Data { kNone, kPrivate };
+enum class DataRead { kNone, kPrivate };
 
-struct NoiseChoice {
+struct AskedNoise {
   std::string family;
   Request request;
   ValueType type = ValueType::kReal;
@@ -35,12 +35,12 @@ Single<Rational> EpsilonOption(Options* group);
 
 struct NoiseOptions : Options {
   // A loss table follows the --decimal of the command's `table`. Without one, it has its own.
-  NoiseOptions(Options* parent, Data data_read, const TableOptions* table = nullptr);
+  NoiseOptions(Options* parent, DataRead data_read, const TableOptions* table = nullptr);
 
-  absl::StatusOr<NoiseChoice> Read(const Single<Rational>& epsilon) const;
-  absl::StatusOr<NoiseChoice> ReadWithoutEpsilon() const;
+  absl::StatusOr<AskedNoise> Read(const Single<Rational>& epsilon) const;
+  absl::StatusOr<AskedNoise> ReadWithoutEpsilon() const;
 
-  Data data;
+  DataRead data;
   Single<Rational> delta;
   Single<double> sensitivity;
   Single<int64_t> values_per_person;

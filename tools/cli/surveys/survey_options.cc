@@ -4,10 +4,10 @@
 
 namespace optnoise::cli {
 
-absl::StatusOr<Survey> SurveyOptions::Read() const {
+absl::StatusOr<SurveyQuestion> SurveyOptions::Read() const {
   OPTNOISE_ASSIGN_OR_RETURN(Categories known, Categories::Make(*categories));
   const ResponseRequest request{*epsilon, known.size(), protocol.value_or(Protocol::kAuto)};
-  return Survey{std::move(known), request};
+  return SurveyQuestion{std::move(known), request};
 }
 
 Parser<std::string> AsSurveyColumn() {

@@ -9,7 +9,7 @@
 
 namespace optnoise::cli {
 
-struct Survey {
+struct SurveyQuestion {
   Categories categories;
   ResponseRequest request;
 };
@@ -17,7 +17,7 @@ struct Survey {
 struct SurveyOptions : Options {
   using Options::Options;
 
-  absl::StatusOr<Survey> Read() const;
+  absl::StatusOr<SurveyQuestion> Read() const;
 
   List<std::string> categories{
       this,
