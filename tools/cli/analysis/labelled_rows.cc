@@ -21,7 +21,9 @@ absl::StatusOr<std::vector<Labels>> ReadLabelledFile(const std::string& path,
         visit);
   };
   OPTNOISE_ASSIGN_OR_RETURN(LabelledTable table, read());
-  for (const std::string& notice : table.notices) PrintNotice(notice);
+  for (const std::string& notice : table.notices) {
+    PrintNotice(WithOptionNames(notice, {"match_case"}));
+  }
   return std::move(table.labels);
 }
 

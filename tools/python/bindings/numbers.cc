@@ -28,7 +28,7 @@ bool IsDecimal(nb::handle object) {
          nb::isinstance(object, nb::module_::import_("decimal").attr("Decimal"));
 }
 
-absl::StatusOr<ExactValue> ReadNumber(nb::handle value) {
+absl::StatusOr<ExactValue> ReadByType(nb::handle value) {
   if (PyFloat_Check(value.ptr())) {
     const double real = PyFloat_AS_DOUBLE(value.ptr());
     if (!std::isfinite(real)) return Invalid("is NaN or infinite");
@@ -55,6 +55,11 @@ absl::StatusOr<ExactValue> ReadNumber(nb::handle value) {
   OPTNOISE_ASSIGN_OR_RETURN(const BigInt top, ReadBigInt(ratio[0]));
   OPTNOISE_ASSIGN_OR_RETURN(const BigInt bottom, ReadBigInt(ratio[1]));
   return ExactValue(Rational(top, bottom));
+}
+
+// A Fraction, for one, answers in Python code.
+absl::StatusOr<ExactValue> ReadNumber(nb::handle value) {
+  return CallingPython([&] { return ReadByType(value); });
 }
 
 bool IsNumpyFloat(nb::handle object) {
@@ -154,7 +159,8 @@ double ReadFloat(nb::handle value) {
 }
 
 nb::object ToFraction(const Rational& value) {
-  return nb::module_::import_("fractions").attr("Fraction")(value.str());
+  return CallingPython(
+      [&] { return nb::module_::import_("fractions").attr("Fraction")(value.str()); });
 }
 
 }  // namespace optnoise::python
