@@ -38,7 +38,7 @@ absl::StatusOr<std::string> GuaranteeSection(const Publication& publication) {
               "Every figure has random noise, so that these tables would look almost "
               "the same without any one person. " +
                   person),
-      Element("p", "Even to someone who knows everyone else's data, they tell little. " + risk),
+      Element("p", "What follows holds even if an attacker knows everyone else's data. " + risk),
       Element("p", Concat("All tables together are differentially private at ", amount,
                           " and delta ", AmountToString(cost.delta), '.')),
       "</div>\n");

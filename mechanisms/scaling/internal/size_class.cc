@@ -49,7 +49,7 @@ bool IsSizeClass(uint64_t word) {
          l2 <= l1 && l2 >= l1 / (2 * std::sqrt(kMostCellsOfPerson));
 }
 
-uint32_t AddBySizeClass(absl::Span<const CellAmount> person, Tally& tally) {
+uint32_t SizeClassOf(absl::Span<const CellAmount> person) {
   const CutNorm norm(person);
   if (norm.units == 0) return 0;
   // The class's unit is no finer than the norm's, so the L1 size still bounds the amounts.
@@ -67,8 +67,13 @@ uint32_t AddBySizeClass(absl::Span<const CellAmount> person, Tally& tally) {
     return absl::int128(units) * units >= squares;
   };
   while (!covers(l2)) ++l2;
+  return l1 << 16 | std::min(l1, l2);
+}
 
-  const uint32_t size_class = l1 << 16 | std::min(l1, l2);
+uint32_t AddBySizeClass(absl::Span<const CellAmount> person, Tally& tally) {
+  const uint32_t size_class = SizeClassOf(person);
+  if (size_class == 0) return 0;
+  const double units_per_one = TwoToThe(kUnitBits - ExponentOf(L1Size(size_class)));
   tally.AddPerson(size_class);
   for (const CellAmount& part : person) {
     const int64_t units = InUnits(part.amount, units_per_one);

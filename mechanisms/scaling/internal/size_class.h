@@ -45,6 +45,8 @@ struct CellAmount {
   double amount = 0;
 };
 
+// It bounds their amounts once each is cut toward zero to the unit of the class. 0 for nothing.
+uint32_t SizeClassOf(absl::Span<const CellAmount> person);
 // Adds one person, who has each of at most 2^24 cells once, and gives their size class, or 0 if
 // they have nothing. Negative amounts go to bucket 1.
 uint32_t AddBySizeClass(absl::Span<const CellAmount> person, Tally& tally);

@@ -125,7 +125,7 @@ class ManyRowsReader final : public PartReader {
         for (size_t m = 0; m < columns.size(); ++m) {
           size_t place = 0;
           for (const size_t column : columns[m]) {
-            place = place * statistic_.workload.sizes[column] + rows.Code(cell.cell, column);
+            place = place * statistic_.workload.sizes[column] + rows.CodesOf(column)[cell.cell];
           }
           totals->marginals[m][place] += units;
         }

@@ -18,11 +18,22 @@ namespace optnoise::internal {
 
 class PersonRows {
  public:
+  // One column's code in each of a person's rows.
+  struct Codes {
+    uint32_t operator[](size_t row) const {
+      return static_cast<uint32_t>(words[row * width] >> shift) & mask;
+    }
+
+    const uint64_t* words;
+    size_t width;
+    int shift;
+    uint32_t mask;
+  };
+
   struct Person {
-    uint32_t Code(size_t row, size_t column) const {
+    Codes CodesOf(size_t column) const {
       const Field& field = all.fields_[column];
-      return static_cast<uint32_t>(words[row * all.width_ + field.word] >> field.shift) &
-             field.mask;
+      return {words + field.word, all.width_, field.shift, field.mask};
     }
     double Amount(size_t row) const {
       return all.statistic_.input ? std::bit_cast<double>(words[row * all.width_ + all.code_words_])

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/publication/parts/internal/dense_tally.h"
 #include "optnoise/mechanisms/publication/parts/internal/least_squares.h"
 #include "optnoise/mechanisms/publication/parts/internal/marginal_noise.h"
 #include "optnoise/mechanisms/publication/parts/internal/person_rows.h"
@@ -111,7 +113,7 @@ struct ScaledTotals final : PartTotals {
 class ScaledReader final : public PartReader {
  public:
   ScaledReader(const LinearStatistic& statistic, const Concatenation& all)
-      : all_(all), rows_(statistic), amounts_(all.size()) {}
+      : all_(all), rows_(statistic), amounts_(all.size()), tally_(all.size()) {}
 
   void Add(const KeyedBatch& batch) override {
     rows_.Add(batch);
@@ -120,37 +122,50 @@ class ScaledReader final : public PartReader {
 
   absl::StatusOr<std::unique_ptr<PartTotals>> Finish() override {
     OPTNOISE_RETURN_IF_ERROR(AddPeople());
-    return std::move(totals_);
+    auto totals = std::make_unique<ScaledTotals>();
+    totals->tally = tally_.Finish();
+    return totals;
   }
 
  private:
   absl::Status AddPeople() {
     return rows_.TakePeople([this](const PersonRows::Person& rows) {
-      person_.clear();
-      for (const Histogram& histogram : all_.histograms) AddCells(rows, histogram);
-      AddBySizeClass(person_, totals_->tally);
+      size_t count = 0;
+      for (const Histogram& histogram : all_.histograms) {
+        if (person_.size() < count + rows.rows) person_.resize(count + rows.rows);
+        count += WriteCells(rows, histogram, &person_[count]);
+      }
+      tally_.Add({person_.data(), count});
     });
   }
 
-  void AddCells(const PersonRows::Person& rows, const Histogram& histogram) {
-    cells_.assign(rows.rows, histogram.start);
+  // Writes each cell that the person has once, and gives their number.
+  size_t WriteCells(const PersonRows::Person& rows, const Histogram& histogram, CellAmount* out) {
+    const size_t size = rows.rows;
+    for (size_t row = 0; row < size; ++row) out[row].cell = histogram.start;
     for (const Histogram::Axis& axis : histogram.axes) {
-      for (size_t row = 0; row < rows.rows; ++row)
-        cells_[row] += axis.offsets[rows.Code(row, axis.column)];
+      const PersonRows::Codes codes = rows.CodesOf(axis.column);
+      const uint32_t* offsets = axis.offsets.data();
+      for (size_t row = 0; row < size; ++row) out[row].cell += offsets[codes[row]];
     }
-    for (size_t row = 0; row < rows.rows; ++row) amounts_[cells_[row]] += rows.Amount(row);
-    for (const uint32_t cell : cells_) {
-      if (amounts_[cell] == 0) continue;
-      person_.push_back({cell, histogram.multiplier * std::exchange(amounts_[cell], 0)});
+    double* amounts = amounts_.data();
+    for (size_t row = 0; row < size; ++row) amounts[out[row].cell] += rows.Amount(row);
+    const double multiplier = histogram.multiplier;
+    size_t count = 0;
+    for (size_t row = 0; row < size; ++row) {
+      const uint32_t cell = out[row].cell;
+      const double amount = std::exchange(amounts[cell], 0);
+      out[count] = {cell, multiplier * amount};
+      count += amount != 0 ? 1 : 0;
     }
+    return count;
   }
 
   const Concatenation& all_;
   PersonRows rows_;
-  std::unique_ptr<ScaledTotals> totals_ = std::make_unique<ScaledTotals>();
   std::vector<double> amounts_;  // Zero between people.
-  std::vector<uint32_t> cells_;
   std::vector<CellAmount> person_;
+  DenseTally tally_;
 };
 
 // Estimates of the true, unscaled cells of the concatenation, in the statistic's own units.
@@ -269,19 +284,16 @@ class ChosenLimitPart final : public Part {
         own.slack.push_back(noisy.slack[cell] / histogram.multiplier);
       }
       own.deviation = noisy.deviation / histogram.multiplier;
-      own.bar_in_deviations = noisy.bar_in_deviations;
+      own.bar_in_deviations = 0;  // The fit says what noise is left.
       own.removed_above_zero = noisy.removed_above_zero / all_.l1_of_row;
       own.removed_below_zero = noisy.removed_below_zero / all_.l1_of_row;
       own.removed_deviation = noisy.removed_deviation / all_.l1_of_row;
       const RestoredTotal total = Restore(own, statistic_.figure);
-      const auto beyond_noise = [bar = own.bar_in_deviations * own.deviation](double width) {
-        return width > bar ? std::sqrt(width - bar) * std::sqrt(width + bar) : 0;
-      };
       for (size_t i = 0; i < histogram.cells.size(); ++i) {
         const Figure& figure = total.figures[i];
         restored.values[histogram.cells[i]] = figure.value;
-        restored.below[histogram.cells[i]] = beyond_noise(figure.value - figure.low);
-        restored.above[histogram.cells[i]] = beyond_noise(figure.high - figure.value);
+        restored.below[histogram.cells[i]] = figure.value - figure.low;
+        restored.above[histogram.cells[i]] = figure.high - figure.value;
       }
       // Noise inflates the size of what was kept, so the greatest share is the truest.
       restored.limit.scaled_away = std::max(restored.limit.scaled_away, total.limit.scaled_away);
