@@ -54,7 +54,7 @@ class LabelledRowReader {
     }
     // Weighted rows are results, any of which may be a total. Its label is new where it first is.
     if (is_first || (columns_.weight && has_new_value_)) OPTNOISE_RETURN_IF_ERROR(CheckLabels());
-    const absl::Status added = visit(values_, weight);
+    absl::Status added = visit(values_, weight);
     if (added.ok()) return added;
     const size_t place = columns_.weight && !(weight >= 0 && weight < HUGE_VAL) ? cells_.size() : 0;
     return Refusal(place, std::string(added.message()));
