@@ -60,6 +60,8 @@ struct PublicationPlan {
   static constexpr size_t kMostTables = 1000;
   static constexpr size_t kMostGroupColumns = 64;
   static constexpr size_t kMostColumnsOfTable = 8;
+  // Over all tables, a table of k columns counting 2^k. Planning takes up to its square in steps.
+  static constexpr size_t kMostSubsets = 16'384;
   static constexpr size_t kMostCellsOfTable = 1'000'000;
   static constexpr size_t kMostFigures = 4'000'000;  // Cells times statistics, over all tables.
 

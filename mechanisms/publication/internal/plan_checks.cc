@@ -124,6 +124,10 @@ class TableChecks {
 
   absl::Status CheckStatistics(const PlanTable& table) {
     if (FigureCount(table) == 0) return Error("", "it needs a statistic, such as count = true");
+    if (ValueColumnsOf(table).size() > QuerySpec::kMostStatistics) {
+      return Error("", "a table has at most ", QuerySpec::kMostStatistics,
+                   " statistics of columns");
+    }
     for (const auto& [key, column] : ValueColumnsOf(table)) {
       if (column.empty()) return Error(key, "a column needs a name");
       value_columns_.insert(column);
@@ -143,6 +147,13 @@ class TableChecks {
   absl::Status CheckGroups(const PlanTable& table) {
     if (table.group_by.size() > Plan::kMostColumnsOfTable) {
       return Error("group_by", "a table groups by at most ", Plan::kMostColumnsOfTable, " columns");
+    }
+    subsets_ += size_t{1} << table.group_by.size();
+    if (subsets_ > Plan::kMostSubsets) {
+      return Error(
+          "group_by",
+          "the plan has too many wide tables: one of k columns counts 2^k, and the limit is ",
+          Plan::kMostSubsets);
     }
     double cells = 1;
     for (const std::string& name : table.group_by) {
@@ -203,6 +214,7 @@ class TableChecks {
   absl::flat_hash_set<std::string> names_;
   absl::flat_hash_set<std::string> group_columns_;
   absl::flat_hash_set<std::string> value_columns_;
+  size_t subsets_ = 0;
   double figures_ = 0;
 };
 

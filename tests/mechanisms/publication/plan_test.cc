@@ -58,6 +58,18 @@ TEST(Plan, TooManyCellsAreRefused) {
   EXPECT_TRUE(FailsWith(Publication::Create(plan), "1030301 cells, and the limit is 1000000"));
 }
 
+TEST(Plan, TooManyWideTablesAreRefused) {
+  PublicationPlan plan = {.budget = {.epsilon = 1}, .row_is_person = true};
+  PlanTable wide = {.name = "", .count = true};
+  for (int column = 0; column < 8; ++column) {
+    plan.columns.push_back({.name = Concat(column), .bins = {0, 1, 2}});
+    wide.group_by.push_back(Concat(column));
+  }
+  for (int table = 0; table < 65; ++table) plan.tables.emplace_back(wide).name = Concat(table);
+  EXPECT_TRUE(
+      FailsWith(Publication::Create(plan), "table '64': the plan has too many wide tables"));
+}
+
 TEST(Plan, AColumnThatTheTableLacksIsRefusedWithItsLine) {
   const Publication publication = Must(Planned(Concat(kPlanHead, "name = 'a'\nsum = ['pay']")));
   CsvSource source = CsvSource::FromText("age,wage\n1,2\n");
