@@ -101,8 +101,8 @@ class Divider {
     if (column.bounds) std::tie(statistic.low, statistic.high) = *column.bounds;
     const double most_of_row = summed.empty() ? 1 : statistic.MostSummand();
     const int64_t rows = plan_.row_is_person ? 1 : plan_.rows_per_person.value_or(0);
-    const double limit = std::min(column.total_per_person.value_or(kInfinity),
-                                  rows == 0 ? kInfinity : static_cast<double>(rows) * most_of_row);
+    double limit = column.total_per_person.value_or(kInfinity);
+    if (rows > 0) limit = std::min(limit, static_cast<double>(rows) * most_of_row);
     if (!std::isfinite(limit)) return request;
     request.kind = PartRequest::Kind::kBounded;
     statistic.person_limit = limit;

@@ -31,7 +31,7 @@ absl::Status CheckSettings(const Plan& plan) {
   if (budget.epsilon == 0 && budget.mu_squared == 0) {
     return plan.ErrorAt("epsilon", "the plan needs an epsilon above 0, or a share of a ledger");
   }
-  const bool bad_delta = budget.delta < 0 || budget.delta >= 1;
+  const bool bad_delta = !Budget{1, budget.delta}.Check().ok();
   OPTNOISE_RETURN_IF_ERROR(Placed(plan, bad_delta ? "delta" : "epsilon", budget.Check()));
   const double strength = budget.is_gaussian() ? budget.MuDown() : budget.EpsilonDown();
   OPTNOISE_RETURN_IF_ERROR(Placed(plan, "epsilon", CheckEpsilon(strength)));
