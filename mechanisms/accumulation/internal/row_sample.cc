@@ -8,20 +8,29 @@
 #include "optnoise/mechanisms/scaling/internal/bytes.h"
 
 namespace optnoise::internal {
+namespace {
+
+// Its priority, which is 0 until it is drawn, and its values.
+PersonLog::NewEntry NewSampledRow(size_t values) {
+  PersonLog::NewEntry row = {0};
+  row.resize(1 + values);
+  return row;
+}
+
+}  // namespace
 
 RowSample::RowSample(size_t values, int64_t most_rows, std::function<uint64_t(uint32_t)> salt)
     : values_(values),
       most_rows_(most_rows),
       salt_(std::move(salt)),
-      log_(2 + values, 16,
+      log_(NewSampledRow(values), 16,
            [this](uint32_t person, absl::Span<uint64_t> rows) { return Trim(person, rows); }) {}
 
 void RowSample::Add(const KeyedBatch& batch) {
   for (size_t row = 0; row < batch.rows; ++row) {
     uint64_t* word = log_.Append(batch.people[row], batch.cells[row]);
-    *word = 0;
     for (const absl::Span<const double> column : batch.values) {
-      *++word = std::bit_cast<uint64_t>(column[row]);
+      *word++ = std::bit_cast<uint64_t>(column[row]);
     }
   }
 }

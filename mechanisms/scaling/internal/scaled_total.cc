@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "optnoise/lib/support/internal/large_pages.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/scaling/internal/size_class.h"
 #include "optnoise/mechanisms/statistics/internal/group_threshold.h"
@@ -53,31 +54,31 @@ namespace {
 
 class ScaledMeasurer {
  public:
-  ScaledMeasurer(const Tally& tally, const PersonLimit& limit, Allowance allowance, size_t cells)
-      : limit_(limit), noise_(allowance, kWholeNorm, kWholeNorm), cells_(cells) {
-    absl::flat_hash_map<uint32_t, std::pair<ClassMultipliers, bool>> classes;
+  ScaledMeasurer(const Tally& tally, const PersonLimit& limit, Allowance allowance)
+      : tally_(tally), limit_(limit), noise_(allowance, kWholeNorm, kWholeNorm) {
     for (const auto& [size_class, people] : tally.people()) {
-      classes[size_class] = {MultipliersOf(size_class, limit), limit.IsGiant(size_class)};
+      weights_[size_class] = {MultipliersOf(size_class, limit), !limit.IsGiant(size_class)};
     }
-    tally.ForEach([&](const TallyEntry& entry) {
-      const auto& [multipliers, giant] = classes[entry.size_class];
-      ExactCell& cell = cells_[entry.cell];
-      cell.kept += entry.amount * multipliers.kept;
-      cell.slack += entry.amount * multipliers.slack;
-      cell.removed[entry.bucket == 0 ? 0 : 1] += entry.amount * multipliers.removed;
-      cell.has_ordinary_person |= !giant;
-    });
   }
 
-  std::vector<uint32_t> CellsOfOrdinaryPeople() const {
+  std::vector<uint32_t> CellsOfOrdinaryPeople(size_t cell_count) const {
+    std::vector<uint8_t> is_ordinary(cell_count);
+    ForEach([marks = is_ordinary.data()](const TallyEntry& entry, const ClassWeight& weight) {
+      if (weight.is_ordinary) marks[entry.cell] = 1;
+    });
     std::vector<uint32_t> cells;
-    for (uint32_t cell = 0; cell < cells_.size(); ++cell) {
-      if (cells_[cell].has_ordinary_person) cells.push_back(cell);
+    for (uint32_t cell = 0; cell < cell_count; ++cell) {
+      if (is_ordinary[cell] != 0) cells.push_back(cell);
     }
     return cells;
   }
 
   absl::StatusOr<NoisyScaledTotal> MeasureCells(std::vector<uint32_t> cells, bool whole) const {
+    LargeVector<ExactCell> exact_cells(cells.size());
+    ForEachIn(cells, [&](uint32_t place, const TallyEntry& entry, const ClassMultipliers& by) {
+      exact_cells[place].kept += entry.amount * by.kept;
+      exact_cells[place].slack += entry.amount * by.slack;
+    });
     const double unit = limit_.limit / kWholeNorm;
     NoisyScaledTotal total;
     total.limit = limit_;
@@ -88,7 +89,7 @@ class ScaledMeasurer {
     std::vector<absl::int128> exact(total.cells.size());
     for (const auto& [from, to] :
          {std::pair(&ExactCell::kept, &total.kept), std::pair(&ExactCell::slack, &total.slack)}) {
-      for (size_t i = 0; i < exact.size(); ++i) exact[i] = cells_[total.cells[i]].*from;
+      for (size_t i = 0; i < exact.size(); ++i) exact[i] = exact_cells[i].*from;
       OPTNOISE_ASSIGN_OR_RETURN(*to, noise_.AddTo(exact));
       for (double& value : *to) value *= unit;
     }
@@ -96,11 +97,11 @@ class ScaledMeasurer {
   }
 
   absl::Status MeasureRemoved(NoisyScaledTotal& total) const {
-    std::array<absl::int128, 2> exact = {0, 0};
-    for (const uint32_t cell : total.cells) {
-      exact[0] += cells_[cell].removed[0];
-      exact[1] -= cells_[cell].removed[1];
-    }
+    std::array<absl::int128, 2> exact = {0, 0};  // Of positive amounts, and of negative ones.
+    ForEachIn(total.cells, [&](uint32_t, const TallyEntry& entry, const ClassMultipliers& by) {
+      exact[entry.bucket == 0 ? 0 : 1] += entry.amount * by.removed;
+    });
+    exact[1] = -exact[1];
     OPTNOISE_ASSIGN_OR_RETURN(const std::vector<double> noisy, noise_.AddTo(exact));
     const double unit = limit_.giant_size / kWholeNorm;
     total.removed_above_zero = noisy[0] * unit;
@@ -113,13 +114,44 @@ class ScaledMeasurer {
   struct ExactCell {
     absl::int128 kept = 0;
     absl::int128 slack = 0;
-    std::array<absl::int128, 2> removed = {0, 0};  // Of positive amounts, and of negative ones.
-    bool has_ordinary_person = false;
+  };
+  struct ClassWeight {
+    ClassMultipliers multipliers = {};
+    bool is_ordinary = false;
   };
 
+  template <class Visit>
+  void ForEach(Visit visit) const {
+    uint32_t size_class = 0;
+    ClassWeight weight;
+    tally_.ForEach([&](const TallyEntry& entry) {
+      if (entry.size_class != size_class) {
+        size_class = entry.size_class;
+        const auto found = weights_.find(size_class);
+        weight = found == weights_.end() ? ClassWeight() : found->second;
+      }
+      visit(entry, weight);
+    });
+  }
+
+  // The entries of these cells, each with its cell's place among them.
+  template <class Visit>
+  void ForEachIn(const std::vector<uint32_t>& cells, Visit visit) const {
+    if (cells.empty()) return;
+    constexpr uint32_t kAbsent = UINT32_MAX;
+    LargeVector<uint32_t> places(*std::max_element(cells.begin(), cells.end()) + size_t{1},
+                                 kAbsent);
+    for (uint32_t place = 0; place < cells.size(); ++place) places[cells[place]] = place;
+    ForEach([&](const TallyEntry& entry, const ClassWeight& weight) {
+      if (entry.cell >= places.size() || places[entry.cell] == kAbsent) return;
+      visit(places[entry.cell], entry, weight.multipliers);
+    });
+  }
+
+  const Tally& tally_;
   PersonLimit limit_;
   IndependentNoise noise_;
-  std::vector<ExactCell> cells_;
+  absl::flat_hash_map<uint32_t, ClassWeight> weights_;
 };
 
 }  // namespace
@@ -141,10 +173,7 @@ absl::StatusOr<NoisyScaledTotal> MeasureScaledTotal(const Tally& tally, std::vec
                                                     LimitQuestion question, Purse purse) {
   question.cells = std::max(1.0, static_cast<double>(cells.size()));
   OPTNOISE_ASSIGN_OR_RETURN(const PersonLimit limit, ChooseLimit(tally, question, purse));
-  size_t cell_count = cells.empty() ? 0 : *std::max_element(cells.begin(), cells.end()) + 1;
-  tally.ForEach(
-      [&](const TallyEntry& entry) { cell_count = std::max<size_t>(cell_count, entry.cell + 1); });
-  const ScaledMeasurer measurer(tally, limit, purse.Left(limit.gaussian), cell_count);
+  const ScaledMeasurer measurer(tally, limit, purse.Left(limit.gaussian));
   OPTNOISE_ASSIGN_OR_RETURN(NoisyScaledTotal total,
                             measurer.MeasureCells(std::move(cells), question.whole));
   OPTNOISE_RETURN_IF_ERROR(measurer.MeasureRemoved(total));
@@ -161,9 +190,10 @@ absl::StatusOr<NoisyScaledTotal> SelectByScaledTotal(const Tally& tally, size_t 
   question.gaussian_handicap /= 1.6;
   OPTNOISE_ASSIGN_OR_RETURN(const PersonLimit limit, ChooseLimit(tally, question, purse));
   const Allowance allowance = purse.Left(limit.gaussian);
-  const ScaledMeasurer measurer(tally, limit, allowance, cell_count);
-  OPTNOISE_ASSIGN_OR_RETURN(NoisyScaledTotal total,
-                            measurer.MeasureCells(measurer.CellsOfOrdinaryPeople(), true));
+  const ScaledMeasurer measurer(tally, limit, allowance);
+  OPTNOISE_ASSIGN_OR_RETURN(
+      NoisyScaledTotal total,
+      measurer.MeasureCells(measurer.CellsOfOrdinaryPeople(cell_count), true));
 
   // A giant brings no cell into play. Anyone else has at least 1 in each of their cells, and either
   // an L1 size under a giant's or a norm within the limit.

@@ -74,10 +74,10 @@ uint32_t AddBySizeClass(absl::Span<const CellAmount> person, Tally& tally) {
   const uint32_t size_class = SizeClassOf(person);
   if (size_class == 0) return 0;
   const double units_per_one = TwoToThe(kUnitBits - ExponentOf(L1Size(size_class)));
-  tally.AddPerson(size_class);
+  Tally::ClassAdder adder = tally.AddPerson(size_class);
   for (const CellAmount& part : person) {
     const int64_t units = InUnits(part.amount, units_per_one);
-    if (units != 0) tally.Add({part.cell, size_class, units < 0 ? 1 : 0, units});
+    if (units != 0) adder.Add(part.cell, units < 0 ? 1 : 0, units);
   }
   return size_class;
 }

@@ -43,6 +43,32 @@ void Tally::Add(const TallyEntry& entry) {
   entries_.push_back(entry);
 }
 
+void Tally::AddSlowly(Slice& slice, const TallyEntry& entry) {
+  if (entry.amount != static_cast<int64_t>(entry.amount)) {
+    Add(entry);
+    return;
+  }
+  Log(slice, entry.cell, static_cast<int64_t>(entry.amount));
+  if (slice.log.words(pool_) / kLoggedWords <= slice.last_cell) return;
+  slice.by_cell.resize(slice.last_cell + size_t{1});
+  slice.log.ForEachRun(pool_, [&slice](const uint64_t* word, const uint64_t* end) {
+    for (; word != end; word += kLoggedWords)
+      slice.by_cell[word[0]] += static_cast<int64_t>(word[1]);
+  });
+  slice.log.Clear(pool_);
+}
+
+void Tally::Absorb(Tally other) {
+  if (other.plain_.size() > plain_.size()) plain_.swap(other.plain_);
+  for (size_t cell = 0; cell < other.plain_.size(); ++cell) plain_[cell] += other.plain_[cell];
+  pool_.Adopt(std::move(other.pool_));
+  for (auto& [size_class, slices] : other.slices_)
+    absorbed_.emplace_back(size_class, std::move(slices));
+  for (auto& part : other.absorbed_) absorbed_.push_back(std::move(part));
+  entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
+  for (const auto& [size_class, people] : other.people_) people_[size_class] += people;
+}
+
 void Tally::Compact() {
   std::sort(entries_.begin(), entries_.end(),
             [](const TallyEntry& a, const TallyEntry& b) { return KeyOf(a) < KeyOf(b); });
@@ -80,6 +106,7 @@ void Tally::Encode(ByteWriter& bytes, absl::Span<const uint32_t> cells) const {
     sorted.entries_.push_back(entry);
   });
   sorted.Compact();
+  std::erase_if(sorted.entries_, [](const TallyEntry& entry) { return entry.amount == 0; });
   bytes.Word(sorted.entries_.size());
   for (const TallyEntry& entry : sorted.entries_) {
     bytes.Word(uint64_t{entry.cell} << 32 | entry.size_class).Word(entry.bucket).Wide(entry.amount);
