@@ -14,7 +14,6 @@ using internal::DefaultFloatingPoint;
 using internal::Grid;
 using internal::JointStaircaseNoise;
 using internal::Placement;
-using internal::Rounded;
 using internal::Sampler;
 
 static_assert(ReleaseInParts<double>::kMostJointValues == JointStaircaseNoise::kMostDimension);
@@ -53,13 +52,6 @@ absl::Status AddToExact(const Sampler& sampler, absl::Span<const ExactValue> val
   return absl::OkStatus();
 }
 
-// Out of line, so that the short way for one value needs no stack frame for it.
-template <Releasable T>
-[[gnu::noinline]] absl::StatusOr<T> AddAsSpan(const Mechanism<T>& mechanism, T value) {
-  OPTNOISE_RETURN_IF_ERROR(mechanism.AddNoise(absl::Span<T>(&value, 1)));
-  return value;
-}
-
 }  // namespace
 
 template <Releasable T>
@@ -73,6 +65,8 @@ struct Mechanism<T>::State {
     return Invalid("the mechanism was made for a dimension of ", dimension, ", and was given ",
                    length, " values");
   }
+  // Out of line, so that the short way for one value needs no stack frame for it.
+  [[gnu::noinline]] absl::StatusOr<T> RefuseOne() const { return WrongLength(1); }
   absl::Status AddToRows(absl::Span<T> rows, BitSource* insecure_bits) const {
     if (dimension != 0 && rows.size() % dimension != 0) return WrongLength(rows.size());
     return sampler.AddNoise(rows, insecure_bits);
@@ -93,12 +87,9 @@ absl::StatusOr<Mechanism<T>> MakeMechanism(std::string_view family, const Reques
 
 template <Releasable T>
 absl::StatusOr<T> Mechanism<T>::AddNoise(T value) const {
-  if (state_->Takes(1)) [[likely]] {
-    if (const Rounded<T> noisy = state_->sampler.TryAddNoise(value); noisy.certain) {
-      return noisy.value;
-    }
-  }
-  return AddAsSpan(*this, value);
+  if (!state_->Takes(1)) [[unlikely]]
+    return state_->RefuseOne();
+  return state_->sampler.AddNoiseToOne(value);
 }
 
 template <Releasable T>

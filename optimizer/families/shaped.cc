@@ -15,8 +15,8 @@
 namespace optnoise::internal {
 namespace {
 
-// The sampler visits every piece. Twice as many lower the variance by about 0.2%.
-constexpr int kShapedPieces = 16;
+// Twice as many would lower the variance by about 0.2%, and slow the sampler.
+constexpr int kShapedPieces = ShapedNoise::kMostPieces;
 constexpr int64_t kMostShapedUses = 1'000'000'000;
 // Past this many uses the best shape hardly changes, and composing them only takes longer.
 constexpr int64_t kMostSearchedUses = 1024;

@@ -40,19 +40,6 @@ size_t RoundWhileCertain(Variates noise, Grids grids, absl::Span<double> values)
 size_t RoundWhileCertain(Variates noise, Grids grids, const uint64_t* low_bits,
                          absl::Span<int64_t> values);
 
-// The same for one value, in registers and with the target looked up ahead. Nothing is wiped. A
-// real that is not finite is never certain.
-template <class T>
-struct Rounded {
-  T value;
-  bool certain;
-};
-struct SingleRounding {
-  Rounded<double> (*real)(Enclosure noise, double spacing, double per_spacing, double value);
-  Rounded<int64_t> (*integer)(Enclosure noise, int64_t value);  // On a grid of 1.
-};
-SingleRounding ChooseSingleRounding();
-
 bool AllFinite(absl::Span<const double> values);
 
 }  // namespace optnoise::internal

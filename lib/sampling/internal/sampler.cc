@@ -36,7 +36,7 @@ void Multiply(Variates noise, const double* multipliers, size_t count) {
 // by the rounding here and by ExactValue's own bound.
 void AddLowPart(double& high, double low, double spacing, double& middle, double& radius) {
   // A value that dwarfs its noise leaves its cell in doubt, but seldom the double that is nearest
-  // to that cell. Such a `high` is on the grid, so every sum within reach rounds to the output.
+  // to that cell. If both ends of its reach round to one double, that is the output.
   if (std::abs(low) > 0x1p24 * spacing && std::abs(high) > 0x1p53 * spacing) {
     const double shift = low + middle * spacing;
     const double reach = 0x1p-48 * (std::abs(low) + std::abs(shift)) + 2 * (radius + 1) * spacing;
@@ -83,11 +83,8 @@ Sampler::Sampler(Transform transform, std::vector<Placement> placements)
       constants_(transform_.FilterConstants()),
       turns_(placements.size()),
       coarsest_(placements.front().grid),
-      spacing_(coarsest_.spacing()),
-      per_spacing_(1 / spacing_),
-      has_short_way_(placements.front().multiplier == 1 && transform_.uniforms <= 2 &&
-                     transform_.outputs <= 2),
-      round_one_(ChooseSingleRounding()) {
+      single_(
+          SingleValueWay::For(identity_, transform_, coarsest_, placements.front().multiplier)) {
   bool grids_differ = false;
   bool multiplies = false;
   for (const Placement& each : placements) {
@@ -99,16 +96,6 @@ Sampler::Sampler(Transform transform, std::vector<Placement> placements)
     if (grids_differ) exponents_.push_back(placements[i % turns_].grid.exponent);
     if (multiplies) multipliers_.push_back(placements[i % turns_].multiplier);
   }
-}
-
-Rounded<int64_t> Sampler::TryAddWideNoise(int64_t value, VariateBlock& block) const {
-  uint64_t low_bits = 0;
-  if (!SecureBits().Fill({&low_bits, 1}).ok()) return {value, false};
-  // Whether the cell is certain does not depend on those bits, so they may be drawn again.
-  const Grid grid = exponents_.empty() ? coarsest_ : Grid{static_cast<int>(exponents_.front())};
-  if (RoundWhileCertain(block.next(), grid, &low_bits, {&value, 1}) == 0) return {value, false};
-  block.WipeOneAndAdvance();
-  return {value, true};
 }
 
 // Gives each value the next variate of the block, which has enough. The first has placement `turn`.
@@ -125,7 +112,7 @@ absl::Status Sampler::Place(absl::Span<T> values, const ExactValue* exact, size_
     const Variates noise = block.next();
     for (size_t i = 0; i < values.size(); ++i) {
       AddLowPart(values[i], exact[i].low(),
-                 grids.each == nullptr ? spacing_ : grids.At(i).spacing(), noise.middles[i],
+                 grids.each == nullptr ? single_.spacing : grids.At(i).spacing(), noise.middles[i],
                  noise.radii[i]);
     }
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <absl/status/status.h>
+#include <absl/status/statusor.h>
 #include <absl/types/span.h>
 
 #include <cstdint>
@@ -15,6 +16,7 @@
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/random/bit_source.h"
 #include "optnoise/lib/sampling/internal/grid.h"
+#include "optnoise/lib/sampling/internal/single_value.h"
 #include "optnoise/lib/sampling/internal/transform.h"
 #include "optnoise/lib/sampling/internal/variate_block.h"
 
@@ -44,25 +46,14 @@ class Sampler {
 
   const Transform& transform() const { return transform_; }
 
-  // The short way for one value. If the result is not certain, nothing has happened: call AddNoise.
-  template <class T>
-  Rounded<T> TryAddNoise(T value) const {
-    VariateBlock& block = VariateBlock::OfThread(identity_);
-    if (!has_short_way_ || block.Ready(identity_) == 0 || !RoundsToNearest()) return {value, false};
-    const Enclosure noise = {*block.next().middles, *block.next().radii};
-    Rounded<T> noisy;
-    if constexpr (std::is_integral_v<T>) {
-      if (spacing_ != 1) return TryAddWideNoise(value, block);
-      noisy = round_one_.integer(noise, value);
-    } else {
-      noisy = round_one_.real(noise, spacing_, per_spacing_, value);
-    }
-    if (noisy.certain) block.WipeOneAndAdvance();
-    return noisy;
+  // As for a span of one, and several times faster.
+  absl::StatusOr<double> AddNoiseToOne(double value) const { return single_.real(*this, value); }
+  absl::StatusOr<int64_t> AddNoiseToOne(int64_t value) const {
+    return single_.integer(*this, value);
   }
+  const SingleValueWay& single_value_way() const { return single_; }
 
  private:
-  Rounded<int64_t> TryAddWideNoise(int64_t value, VariateBlock& block) const;
   template <class T>
   absl::Status Run(absl::Span<T> values, const ExactValue* exact, BitSource* insecure_bits) const;
   template <class T>
@@ -81,10 +72,7 @@ class Sampler {
   std::vector<int64_t> exponents_;
   std::vector<double> multipliers_;
   Grid coarsest_;
-  double spacing_;  // Of the first.
-  double per_spacing_;
-  bool has_short_way_;
-  SingleRounding round_one_;
+  SingleValueWay single_;
 };
 
 }  // namespace optnoise::internal

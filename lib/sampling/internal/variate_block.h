@@ -19,10 +19,12 @@ namespace optnoise::internal {
 
 class VariateBlock {
  public:
+  static constexpr size_t kSlots = 16;
+  using ThreadBlocks = std::array<VariateBlock, kSlots>;
+
   // Samplers that share a slot evict each other, which costs one small refill.
   static VariateBlock& OfThread(uint64_t owner) {
-    auto& blocks = PerThread<std::array<VariateBlock, 16>>();
-    return blocks[owner % blocks.size()];
+    return PerThread<ThreadBlocks>()[owner % kSlots];
   }
 
   // How many variates are ready for the sampler with this (non-zero) identity.
@@ -39,20 +41,29 @@ class VariateBlock {
   }
   // Moves past variates that were used and wiped, and wipes the bits of draws that are finished.
   void Advance(size_t count);
-  // Wipes the next variate and advances by one, without a division or a loop. Only for transforms
-  // with at most two uniforms and two outputs.
-  void WipeOneAndAdvance() {
+  // Offers the thread's next variate for `owner`, if one is ready, to `use`. If that returns true,
+  // it is wiped and passed, without a division or a loop. The layout is that of the transform.
+  template <size_t kUniforms, size_t kOutputs, class Use>
+  static bool TryNext(uint64_t owner, const Use& use) {
+    ThreadBlocks* blocks = ThreadSlot<ThreadBlocks>::IfMade();
+    return blocks != nullptr &&
+           (*blocks)[owner % kSlots].template TryOwn<kUniforms, kOutputs>(owner, use);
+  }
+  template <size_t kUniforms, size_t kOutputs, class Use>
+  bool TryOwn(uint64_t owner, const Use& use) {
+    if (Ready(owner) == 0 || refined_ != nullptr) return false;
     Header& block = header();
     const size_t used = block.used;
-    const size_t last_output = block.outputs - 1;
-    uint64_t* first_word = FirstWord(used >> last_output);
-    uint64_t* last_word = first_word + (block.uniforms - 1) * kGroup;
-    block.middles[used] = block.radii[used] = 0;
+    double* const middle = block.middles + used;
+    double* const radius = block.radii + used;
+    const size_t draw = used / kOutputs;
+    uint64_t* const word = block.words + (kUniforms == 1 ? draw : GroupedIndex(draw, kUniforms));
+    if (!use(Enclosure{*middle, *radius})) return false;
     block.used = used + 1;
-    if ((used & last_output) != last_output) return;
-    *first_word = *last_word = 0;
-    if (refined_ != nullptr) [[unlikely]]
-      ForgetRefinement();
+    *middle = *radius = 0;
+    if (used % kOutputs != kOutputs - 1) return true;
+    for (size_t i = 0; i < kUniforms; ++i) word[i * kGroup] = 0;
+    return true;
   }
   // The draw behind the next variate, and which of its outputs that is.
   RefinedDraw& Refined();

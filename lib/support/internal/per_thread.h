@@ -16,6 +16,7 @@ template <class T>
 class ThreadSlot {
  public:
   static T& Get() { return instance_ != nullptr ? *instance_ : Make(); }
+  static T* IfMade() { return instance_; }
 
  private:
   [[gnu::noinline, gnu::cold]] static T& Make() {

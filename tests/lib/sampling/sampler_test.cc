@@ -6,6 +6,7 @@
 
 #include "optnoise/lib/noise/internal/scalar/gaussian.h"
 #include "optnoise/lib/noise/internal/scalar/laplace.h"
+#include "optnoise/lib/noise/internal/scalar/staircase.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/sampling/internal/targets.h"
 #include "optnoise/tests/support/status.h"
@@ -203,25 +204,45 @@ TEST(Sampler, SameOutputOnEveryTargetAndInEveryFloatingPointMode) {
   });
 }
 
-TEST(Sampler, SingleRoundingMatchesSpans) {
-  ForEachSimdTarget([](const char* target) {
-    const SingleRounding one = ChooseSingleRounding();
-    std::mt19937_64 engine(8);
-    for (int i = 0; i < 2000; ++i) {
-      const Enclosure noise = {std::normal_distribution<double>(0, 1e6)(engine), 0.1};
-      Enclosure copy = noise;
-      const Variates variates = {&copy.middle, &copy.radius};
-      double real = std::ldexp(1.3, i % 90 - 40);
-      const Rounded<double> single_real = one.real(noise, 0x1p-20, 0x1p20, real);
-      ASSERT_EQ(single_real.certain, RoundWhileCertain(variates, Grid{-20}, {&real, 1}) == 1)
-          << target;
-      ASSERT_TRUE(!single_real.certain || single_real.value == real);
-      copy = noise;
-      int64_t whole = i % 2 == 0 ? INT64_MAX - i : i;
-      const Rounded<int64_t> single_whole = one.integer(noise, whole);
-      ASSERT_EQ(single_whole.certain, RoundWhileCertain(variates, {}, nullptr, {&whole, 1}) == 1);
-      ASSERT_TRUE(!single_whole.certain || single_whole.value == whole);
+// A thread's block is filled from seeded bits twice over, and then read in each of the two ways.
+template <class T>
+void ExpectSinglesMatchSpans(const Sampler& sampler, std::vector<T> values, const char* target) {
+  const uint64_t owner = sampler.single_value_way().owner;
+  const auto refill = [&] {
+    InsecureBits bits(std::mt19937_64(8));
+    const Transform& transform = sampler.transform();
+    Must(VariateBlock::OfThread(owner).Refill(owner, transform, transform.FilterConstants(), 512,
+                                              bits));
+  };
+  refill();
+  std::vector<T> singles = values;
+  for (T& value : singles) value = Must(sampler.AddNoiseToOne(value));
+  refill();
+  Must(sampler.AddNoise(absl::MakeSpan(values)));
+  EXPECT_EQ(singles, values) << target;
+}
+
+TEST(Sampler, SingleValuesMatchSpans) {
+  std::vector<double> reals;
+  std::vector<int64_t> integers;
+  for (int i = 0; i < 300; ++i) {
+    reals.push_back(std::ldexp(1.3, i % 90 - 40));
+    integers.push_back(i % 2 == 0 ? INT64_MAX - i : i);
+  }
+  ForEachSimdTarget([&](const char* target) {
+    for (const Transform& transform :
+         {LaplaceNoise(1).InCells({-20}), GaussianNoise(1).InCells({-20}),
+          StaircaseNoise(28, 1, 1e-4).InCells({-30})}) {
+      const Sampler real(transform, {{{-20}}});
+      ExpectSinglesMatchSpans(real, reals, target);
+      ExpectSinglesMatchSpans(Sampler(transform), integers, target);
+      for (const double bad : {std::nan(""), kInfinity}) EXPECT_FALSE(real.AddNoiseToOne(bad).ok());
     }
+    // Each of the 32 low bits is 0 in all 64 draws with a chance of 2^-64.
+    const Sampler wide = LaplaceOn({32}, 0x1p52);
+    int64_t any = 0;
+    for (int i = 0; i < 64; ++i) any |= Must(wide.AddNoiseToOne(int64_t{0}));
+    EXPECT_EQ(any & 0xffffffff, 0xffffffff) << target;
   });
 }
 
@@ -239,9 +260,9 @@ TEST(VariateBlock, WipesBitsOnceTheirDrawIsUsed) {
   VariateBlock block;
   Must(block.Refill(1, transform, transform.FilterConstants(), 64, bits));
   const auto wiped = [&] { return std::count(bits.seen.begin(), bits.seen.end(), 0); };
-  block.WipeOneAndAdvance();
+  EXPECT_TRUE((block.TryOwn<2, 2>(1, [](Enclosure) { return true; })));
   EXPECT_EQ(wiped(), 0);
-  block.WipeOneAndAdvance();
+  EXPECT_TRUE((block.TryOwn<2, 2>(1, [](Enclosure) { return true; })));
   EXPECT_EQ(wiped(), 2);
   block.Advance(41);
   EXPECT_EQ(wiped(), 42);

@@ -1,6 +1,7 @@
 #include "optnoise/lib/noise/internal/scalar/shaped.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -18,9 +19,14 @@ namespace {
 
 // On piece i, the size with the tail U is i + (offset - log(U - floor)) scale widths. That lies
 // between i and i + 1 exactly if U belongs to the piece, so the filter guesses the piece from
-// middles alone and then proves the guess. Every piece is visited.
-enum : size_t { kPieces, kWidth, kSlack, kFirstPiece };
-constexpr size_t kTailAtStart = 0, kFloor = 1, kOffset = 2, kScale = 3, kOfAPiece = 4;
+// middles alone and then proves the guess. No address depends on the piece.
+enum : size_t { kPieces, kWidth, kSlack, kFirstColumn };
+enum class Column : size_t { kTailAtStart, kFloor, kOffset, kScale };
+constexpr size_t kRows = ShapedNoise::kMostPieces;  // Those past the last piece are 0.
+
+constexpr size_t Entry(Column column, size_t piece) {
+  return kFirstColumn + static_cast<size_t>(column) * kRows + piece;
+}
 
 template <class Number>
 struct Piece {
@@ -32,76 +38,84 @@ struct Piece {
 
 inline Piece<Interval> FindPiece(ExactDraw& draw, const Interval& tail) {
   const auto piece = [&draw](size_t index) {
-    const size_t at = kFirstPiece + index * kOfAPiece;
-    return Piece<Interval>{static_cast<double>(index), draw.Constant(at + kFloor),
-                           draw.Constant(at + kOffset), draw.Constant(at + kScale)};
+    return Piece<Interval>{static_cast<double>(index), draw.Constant(Entry(Column::kFloor, index)),
+                           draw.Constant(Entry(Column::kOffset, index)),
+                           draw.Constant(Entry(Column::kScale, index))};
   };
   for (size_t next = 1; next < draw.Count(kPieces); ++next) {
-    const Interval& start = draw.Constant(kFirstPiece + next * kOfAPiece + kTailAtStart);
+    const Interval& start = draw.Constant(Entry(Column::kTailAtStart, next));
     if (start.CertainlyBelow(tail)) return piece(next - 1);
     if (!tail.CertainlyBelow(start)) return {Interval::Unknown(), 0, 0, 0};
   }
   return piece(draw.Count(kPieces) - 1);
 }
 
-class PieceGuess {
- public:
-  HWY_INLINE PieceGuess(const BallDraw& draw, Ball tail)
-      : tail_(tail.middle),
-        index_(Splat(0)),
-        floor_(draw.Constant(kFirstPiece + kFloor).middle),
-        offset_(draw.Constant(kFirstPiece + kOffset).middle),
-        scale_(draw.Constant(kFirstPiece + kScale).middle) {}
+HWY_INLINE Ball Widen(const BallDraw& draw, Vector middle) {
+  return {middle, hn::MulAdd(hn::Abs(middle), Splat(ShapedNoise::kTableError),
+                             draw.Constant(kSlack).middle)};
+}
 
-  HWY_INLINE void Visit(const BallDraw& draw, size_t at, Vector index) {
-    const auto reached = hn::Lt(tail_, draw.Constant(at + kTailAtStart).middle);
-    index_ = hn::IfThenElse(reached, index, index_);
-    floor_ = hn::IfThenElse(reached, draw.Constant(at + kFloor).middle, floor_);
-    offset_ = hn::IfThenElse(reached, draw.Constant(at + kOffset).middle, offset_);
-    scale_ = hn::IfThenElse(reached, draw.Constant(at + kScale).middle, scale_);
+#if HWY_TARGET <= HWY_AVX3
+// A column fits in two registers, so this is a binary search by shuffles.
+HWY_INLINE Piece<Ball> FindPiece(const BallDraw& draw, Ball tail) {
+  static_assert(kRows == 2 * kLanes);
+  const hn::RebindToSigned<Doubles> integers;
+  const auto look_up = [&](Column column, hn::Vec<decltype(integers)> row) HWY_ATTR {
+    const auto lane = hn::IndicesFromVec(Doubles(), hn::And(row, hn::Set(integers, kLanes - 1)));
+    return hn::IfThenElse(hn::RebindMask(Doubles(), hn::TestBit(row, hn::Set(integers, kLanes))),
+                          hn::TableLookupLanes(draw.Middles(Entry(column, kLanes)), lane),
+                          hn::TableLookupLanes(draw.Middles(Entry(column, 0)), lane));
+  };
+  const auto reached = [&](Vector start) HWY_ATTR {
+    return hn::RebindMask(integers, hn::Lt(tail.middle, start));
+  };
+  auto row = hn::IfThenElseZero(reached(draw.Constant(Entry(Column::kTailAtStart, kLanes)).middle),
+                                hn::Set(integers, kLanes));
+  HWY_UNROLL(3)
+  for (int64_t stride = kLanes / 2; stride > 0; stride /= 2) {
+    const auto further = hn::Add(row, hn::Set(integers, stride));
+    row = hn::IfThenElse(reached(look_up(Column::kTailAtStart, further)), further, row);
   }
-
-  HWY_INLINE Piece<Ball> Result(const BallDraw& draw) const {
-    const Vector slack = draw.Constant(kSlack).middle;
-    return {
-        {index_, Splat(-0.0)}, Widen(floor_, slack), Widen(offset_, slack), Widen(scale_, slack)};
-  }
-
- private:
-  static HWY_INLINE Ball Widen(Vector middle, Vector slack) {
-    return {middle, hn::MulAdd(hn::Abs(middle), Splat(ShapedNoise::kTableError), slack)};
-  }
-
-  Vector tail_, index_, floor_, offset_, scale_;
-};
-
-template <class... Guesses>
-HWY_INLINE void VisitPieces(const BallDraw& draw, Guesses&... guesses) {
-  Vector index = Splat(0);
-  for (size_t piece = 1; piece < draw.Count(kPieces); ++piece) {
-    index = hn::Add(index, Splat(1));
-    (guesses.Visit(draw, kFirstPiece + piece * kOfAPiece, index), ...);
+  return {{hn::ConvertTo(Doubles(), row), Splat(-0.0)},
+          Widen(draw, look_up(Column::kFloor, row)),
+          Widen(draw, look_up(Column::kOffset, row)),
+          Widen(draw, look_up(Column::kScale, row))};
+}
+#else
+// A tournament of the `kCount` rows from kFirst: `far[i]` says which half each round keeps.
+template <size_t kFirst, size_t kCount, size_t kRounds>
+HWY_INLINE Vector Choose(const BallDraw& draw, size_t entry, const hn::Mask<Doubles>* far) {
+  if constexpr (kRounds == 0) {
+    return draw.Constant(entry + kFirst).middle;
+  } else {
+    return hn::IfThenElse(
+        *far, Choose<kFirst + kCount / 2, kCount / 2, kRounds - 1>(draw, entry, far + 1),
+        Choose<kFirst, kCount / 2, kRounds - 1>(draw, entry, far + 1));
   }
 }
 
-HWY_INLINE Piece<Ball> FindPiece(BallDraw& draw, Ball tail) {
-  PieceGuess guess(draw, tail);
-  VisitPieces(draw, guess);
-  return guess.Result(draw);
+// A binary search by selections.
+HWY_INLINE Piece<Ball> FindPiece(const BallDraw& draw, Ball tail) {
+  static_assert(kRows == 16);
+  hn::Mask<Doubles> far[4];  // As a template argument, the type would lose its attributes.
+  far[0] = hn::Lt(tail.middle, Choose<0, kRows, 0>(draw, Entry(Column::kTailAtStart, 8), far));
+  far[1] = hn::Lt(tail.middle, Choose<0, kRows, 1>(draw, Entry(Column::kTailAtStart, 4), far));
+  far[2] = hn::Lt(tail.middle, Choose<0, kRows, 2>(draw, Entry(Column::kTailAtStart, 2), far));
+  far[3] = hn::Lt(tail.middle, Choose<0, kRows, 3>(draw, Entry(Column::kTailAtStart, 1), far));
+  const Vector row =
+      hn::Add(hn::Add(hn::IfThenElseZero(far[0], Splat(8)), hn::IfThenElseZero(far[1], Splat(4))),
+              hn::Add(hn::IfThenElseZero(far[2], Splat(2)), hn::IfThenElseZero(far[3], Splat(1))));
+  return {{row, Splat(-0.0)},
+          Widen(draw, Choose<0, kRows, 4>(draw, Entry(Column::kFloor, 0), far)),
+          Widen(draw, Choose<0, kRows, 4>(draw, Entry(Column::kOffset, 0), far)),
+          Widen(draw, Choose<0, kRows, 4>(draw, Entry(Column::kScale, 0), far))};
 }
+#endif
 
 [[maybe_unused]] HWY_INLINE Piece<Balls> FindPiece(InterleavedDraw& draws, const Balls& tails) {
   const BallDraw& draw = draws.first();
-  PieceGuess guess_a(draw, tails.a), guess_b(draw, tails.b), guess_c(draw, tails.c),
-      guess_d(draw, tails.d);
-  if constexpr (HWY_TARGET <= HWY_AVX3) {
-    VisitPieces(draw, guess_a, guess_b, guess_c, guess_d);
-  } else {  // There are registers for two.
-    VisitPieces(draw, guess_a, guess_b);
-    VisitPieces(draw, guess_c, guess_d);
-  }
-  const Piece<Ball> a = guess_a.Result(draw), b = guess_b.Result(draw), c = guess_c.Result(draw),
-                    d = guess_d.Result(draw);
+  const Piece<Ball> a = FindPiece(draw, tails.a), b = FindPiece(draw, tails.b),
+                    c = FindPiece(draw, tails.c), d = FindPiece(draw, tails.d);
   return {{a.index, b.index, c.index, d.index},
           {a.floor, b.floor, c.floor, d.floor},
           {a.offset, b.offset, c.offset, d.offset},
@@ -218,11 +232,13 @@ Transform ShapedNoise::InCells(Grid grid) const {
     }
     const Interval total = floors[0] + heights[0] / noise.slopes_[0];
     const Interval unit = Ldexp(Interval(noise.sensitivity_, precision), -grid.exponent);
-    std::vector<Interval> table;
+    std::vector<Interval> table(4 * kMostPieces);
     for (size_t i = 0; i < count; ++i) {
       const Interval whole = heights[i] / noise.slopes_[i] / total;
       const Interval floor = floors[i] / total;
-      table.insert(table.end(), {floor + whole, floor, Log(whole), 1 / (width * noise.slopes_[i])});
+      const std::array row = {floor + whole, floor, Log(whole), 1 / (width * noise.slopes_[i])};
+      for (size_t column = 0; column < row.size(); ++column)
+        table[column * kMostPieces + i] = row[column];
     }
     // What kTableError leaves of any entry's radius, or of a tiny entry that the filter reads as 0.
     double slack = 0x1p-399;

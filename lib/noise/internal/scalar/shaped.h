@@ -14,8 +14,9 @@ class ShapedNoise final : public Noise {
  public:
   // The filter's relative radius for each entry of its table: two last places of a double.
   static constexpr double kTableError = 0x1p-51;
+  static constexpr size_t kMostPieces = 16;
 
-  // The slopes are positive and never fall.
+  // There are at most that many slopes. They are positive and never fall.
   ShapedNoise(double sensitivity, float width, std::vector<double> slopes);
 
   double Density(double size) const override;

@@ -49,6 +49,13 @@ void FineStaircase(Draw& draw) {
 }
 OPTNOISE_FILTER(FineStaircase)
 
+// Where a band holds one whole number, its index is the noise. This rounds to that index.
+template <class Draw>
+void Geometric(Draw& draw) {
+  draw.SetOutput(0, draw.Signed(0, BandsWithin(draw, TailUniform(draw)) - 0.5));
+}
+OPTNOISE_FILTER(Geometric)
+
 }  // namespace
 }  // namespace optnoise::internal::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -58,6 +65,7 @@ namespace optnoise::internal {
 
 OPTNOISE_EXPORT_FORMULA(Staircase);
 OPTNOISE_EXPORT_FORMULA(FineStaircase);
+OPTNOISE_EXPORT_FORMULA(Geometric);
 
 namespace {
 
@@ -73,7 +81,8 @@ Interval StepsWithTail(const Interval& tail, const Interval& epsilon, const Inte
 }  // namespace
 
 Transform StaircaseNoise::InCellsWithin(Grid grid, TailCut cut) const {
-  const bool fine = !OneUniformServes();
+  // Where a cut keeps very little, a scaled tail has few digits left for the place.
+  const bool fine = !OneUniformServes() || cut.delta > 1000 * cut.epsilon;
   const auto constants = [noise = *this, grid, cut, fine](Interval::Precision precision) {
     precision += Ladder::kExtraPrecision;
     const Interval gamma = noise.discrete_ ? Interval(noise.inner_edge_, precision) / noise.step_
@@ -92,6 +101,8 @@ Transform StaircaseNoise::InCellsWithin(Grid grid, TailCut cut) const {
     }
     return all;
   };
+  if (discrete_ && step_ == 1 && grid.exponent == 0)
+    return {.formula = kGeometric, .constants = constants};
   if (fine) return {.formula = kFineStaircase, .uniforms = 2, .constants = constants};
   return {.formula = kStaircase, .constants = constants};
 }

@@ -18,7 +18,8 @@ class StaircaseNoise final : public CuttableNoise {
  public:
   // Gamma is in (0, 1].
   StaircaseNoise(double epsilon, double step, double gamma);
-  // The lowest band holds the whole numbers of size below `width`, for 1 <= width <= step.
+  // For whole numbers without scales only. The lowest band holds the whole numbers of size below
+  // `width`, for 1 <= width <= step.
   static StaircaseNoise Discrete(double epsilon, double step, double width);
   static StaircaseNoise Geometric(double rate) { return Discrete(rate, 1, 1); }
 

@@ -24,11 +24,16 @@ struct Band {
   Number scaled_tail;  // tail e^(epsilon index)
 };
 
+// Its floor is the index.
+template <class Draw>
+HWY_INLINE typename Draw::Number BandsWithin(Draw& draw, const typename Draw::Number& tail) {
+  return (draw.Constant(Ladder::kLogTop) - Log(tail)) * draw.Constant(Ladder::kPerEpsilon);
+}
+
 template <class Draw>
 HWY_INLINE Band<typename Draw::Number> BandByLogarithm(Draw& draw,
                                                        const typename Draw::Number& tail) {
-  const auto index =
-      Floor((draw.Constant(Ladder::kLogTop) - Log(tail)) * draw.Constant(Ladder::kPerEpsilon));
+  const auto index = Floor(BandsWithin(draw, tail));
   return {index, tail * Exp(index * draw.Constant(Ladder::kEpsilon))};
 }
 

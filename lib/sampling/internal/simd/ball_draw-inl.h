@@ -32,6 +32,13 @@ class BallDraw {
   HWY_INLINE Ball Constant(size_t index) const {
     return {Splat(constants_[index].middle), Splat(constants_[index].radius)};
   }
+#if HWY_TARGET <= HWY_AVX3
+  // The middles of consecutive constants, one to a lane.
+  HWY_INLINE Vector Middles(size_t first) const {
+    return hn::ConcatEven(Doubles(), hn::LoadU(Doubles(), &constants_[first + kLanes / 2].middle),
+                          hn::LoadU(Doubles(), &constants_[first].middle));
+  }
+#endif
   // The middle of what the places not yet drawn can give. It is rounded twice.
   HWY_INLINE Ball Uniform(size_t index) const {
     const auto digits = hn::And(Word(index), hn::Set(Words(), kUniformMask));
