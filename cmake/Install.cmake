@@ -8,7 +8,7 @@ install(DIRECTORY lib optimizer mechanisms DESTINATION ${CMAKE_INSTALL_INCLUDEDI
         FILES_MATCHING PATTERN *.h PATTERN internal EXCLUDE)
 install(DIRECTORY tools/audit tools/report DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/optnoise/tools
         FILES_MATCHING PATTERN *.h PATTERN internal EXCLUDE PATTERN exactness EXCLUDE
-        PATTERN filter_check.h EXCLUDE PATTERN noise_cases.h EXCLUDE)
+        PATTERN noise_cases.h EXCLUDE)
 if(OPTNOISE_CLI)
   install(TARGETS optnoise_cli)
 endif()

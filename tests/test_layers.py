@@ -1,4 +1,4 @@
-"""Each layer includes only itself and the layers beneath it."""
+"""Each layer includes only itself and the layers beneath it, and keeps `internal` private."""
 
 import re
 from pathlib import Path
@@ -49,3 +49,52 @@ def test_layer_includes_nothing_above_it(layer):
 )
 def test_a_breach_is_found(layer, include):
     assert forbidden_includes(layer, f"#include {include}\n") == [include[1:-1]]
+
+
+FRONT_ENDS = ["tools/cli", "tools/python", "tools/examples"]
+LIBRARIES = ["optnoise.h", "lib", "optimizer", "mechanisms", "tools/audit", "tools/report"]
+NOT_INSTALLED = ("internal", "exactness")
+
+
+def privacy_breaches(name, text):
+    """What the file `name` uses, or exposes, that is not its to use or expose."""
+    includes = re.findall(r'^\s*#\s*include\s*[<"]optnoise/([^>"]+)', text, re.MULTILINE)
+    code = re.sub(r"//.*", "", text)
+    private = [path for path in includes if set(path.split("/")) & set(NOT_INSTALLED)]
+    front_end = next((each for each in FRONT_ENDS if name.startswith(each + "/")), None)
+    others = tuple(each + "/" for each in FRONT_ENDS if each != front_end)
+    found = [path for path in includes if path.startswith(others)]
+    if front_end:
+        uses = r"(?<![\w:])(?:optnoise::)?internal::\w+|namespace (?:optnoise::)?internal\b"
+        return found + private + re.findall(uses, code)
+    if "internal" in name.split("/"):
+        is_public = re.search(r"^namespace optnoise(?!::internal)", code, re.MULTILINE)
+        return found + (["namespace optnoise"] if is_public and name.endswith(".h") else [])
+    is_installed = name.endswith(".h") and not set(name.split("/")) & set(NOT_INSTALLED)
+    return found + (private if is_installed else [])
+
+
+@pytest.mark.parametrize("part", LIBRARIES + FRONT_ENDS)
+def test_internal_stays_private(part):
+    files = [ROOT / part, *(ROOT / part).rglob("*")]
+    names = [path.relative_to(ROOT).as_posix() for path in files if path.suffix in (".h", ".cc")]
+    assert names
+    found = {name: privacy_breaches(name, (ROOT / name).read_text()) for name in names}
+    assert {name: breaches for name, breaches in found.items() if breaches} == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("optimizer/plan.h", '#include "optnoise/optimizer/internal/forms.h"'),
+        ("optimizer/internal/forms.h", "namespace optnoise {"),
+        ("tools/report/page.cc", '#include "optnoise/tools/cli/run.h"'),
+        ("tools/cli/main.cc", '#include "optnoise/lib/support/internal/text.h"'),
+        ("tools/cli/main.cc", "using internal::Sampler;"),
+        ("tools/examples/service.cc", "using namespace optnoise::internal;"),
+        ("tools/cli/main.cc", '#include "optnoise/tools/python/bindings/keys.h"'),
+        ("tools/python/bindings/keys.cc", '#include "optnoise/tools/cli/run.h"'),
+    ],
+)
+def test_a_use_of_what_is_private_is_found(name, line):
+    assert privacy_breaches(name, line + "\n")

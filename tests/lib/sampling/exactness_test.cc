@@ -4,7 +4,7 @@
 #include "optnoise/lib/noise/internal/noise.h"
 #include "optnoise/lib/noise/internal/scalar/gaussian.h"
 #include "optnoise/tests/support/status.h"
-#include "optnoise/tools/audit/filter_check.h"
+#include "optnoise/tools/audit/exactness/filter_check.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
 namespace optnoise::internal {
@@ -17,7 +17,8 @@ std::vector<NoiseCase> ExactnessCases() {
   cases.push_back({"high_epsilon", "staircase", {30, 0, one}});
   cases.push_back({"most_epsilon", "staircase", {500, 0, Sensitivity::OneValue(1e-100)}});
   cases.push_back({"longest_ladder", "staircase", {0.015, 0, one}});
-  cases.push_back({"little_kept", "truncated-staircase", {1e-6, 0.1, one}});
+  cases.push_back({"little_kept", "truncated-staircase", {1e-3, 0.4, one}});
+  cases.push_back({"little_laplace_kept", "truncated-laplace", {1e-6, 0.1, one}});
   cases.push_back(
       {"widest", "gaussian", {1, 1e-6, Sensitivity::OneValue(2e17)}, ValueType::kInteger});
   cases.push_back({"cut_on_an_edge",
@@ -94,6 +95,23 @@ TEST_P(Exactness, NarrowedBoundIsCaught) {
   if (GetParam().type == ValueType::kReal) {
     EXPECT_GT(check.findings().mismatches, 0);
   }
+}
+
+// This one errs by less than the last step's own margin, so no narrowed radius changes an output.
+TEST(NarrowCut, FilterAgreesWithFallback) {
+  const NoisePlan plan =
+      Must(PlanNoise("truncated-staircase", {1e-6, 0.1, Sensitivity::OneValue(1)}));
+  const Grid grid = plan.noise->GridFor(false);
+  FilterCheck check(plan.noise->InCells(grid), grid, false);
+  std::mt19937_64 engine(5);
+  std::vector<uint64_t> words(74 * kGroup);
+  for (const bool aim : {false, true}) {
+    for (uint64_t& word : words) word = engine();
+    check.Run(words, aim);
+  }
+  EXPECT_EQ(check.findings().mismatches, 0);
+  EXPECT_GT(check.findings().decided, 0);
+  EXPECT_LT(check.findings().worst_error_share, 1);
 }
 
 // No plan has such noise, but a value near the end of the type meets the same code.

@@ -9,7 +9,7 @@
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/response/internal/dice.h"
 #include "optnoise/tools/audit/exactness/checks.h"
-#include "optnoise/tools/audit/filter_check.h"
+#include "optnoise/tools/audit/exactness/filter_check.h"
 #include "optnoise/tools/audit/noise_cases.h"
 
 namespace optnoise {

@@ -4,13 +4,11 @@
 #include <cmath>
 #include <string>
 
-#include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/numbers/short_decimal.h"
 #include "optnoise/lib/privacy/budget.h"
 
 namespace optnoise::python {
 namespace {
-
-using internal::RoundsToNearest;
 
 constexpr size_t kMostIntegerBits = 1 << 15;  // Above the range of every NumPy float.
 
@@ -64,23 +62,6 @@ absl::StatusOr<ExactValue> ReadNumber(nb::handle value) {
 
 bool IsNumpyFloat(nb::handle object) {
   return TypeName(object).starts_with("numpy.float") || TypeName(object) == "numpy.longdouble";
-}
-
-// Rounds the decimal that a float prints as, without rationals, if it has at most 12 digits. No two
-// such decimals share a nearest double, so one that gives this float is the one that is printed.
-std::optional<double> RoundShortDecimal(double real, Rounding rounding) {
-  if (!RoundsToNearest()) return std::nullopt;
-  double scale = 1;
-  for (int places = 0; places <= 22 && real > 0; ++places, scale *= 10) {  // 10^22 is a double.
-    const double digits = std::rint(real * scale);
-    if (digits >= 1e12) break;
-    if (digits / scale != real) continue;
-    const double excess = std::fma(real, scale, -digits);  // One rounding keeps the sign.
-    if (rounding == Rounding::kDown && excess > 0) return std::nextafter(real, 0.0);
-    if (rounding == Rounding::kUp && excess < 0) return std::nextafter(real, 2 * real);
-    return real;
-  }
-  return std::nullopt;
 }
 
 }  // namespace
