@@ -59,10 +59,13 @@ void AddMaking(const std::string& name, const std::string& family, const Request
 
 template <class T>
 void AddScalarFamilies(const std::string& type) {
-  for (const std::string family : {"laplace", "staircase", "gaussian", "truncated-staircase"}) {
+  for (const std::string family :
+       {"laplace", "staircase", "gaussian", "truncated-staircase", "shaped"}) {
     const double delta = family == "laplace" || family == "staircase" ? 0 : 1e-6;
-    const Request request = {
-        .epsilon = 1, .delta = delta, .sensitivity = Sensitivity::OneValue(10)};
+    const Request request = {.epsilon = 1,
+                             .delta = delta,
+                             .sensitivity = Sensitivity::OneValue(10),
+                             .releases = family == "shaped" ? 10 : 1};
     const std::string name = Concat(family, '/', type);
     AddSpans<T>("Span/" + name, family, request);
     benchmark::RegisterBenchmark(("Single/" + name).c_str(), TimeSingles<T>, family, request);
@@ -93,6 +96,25 @@ void AddJointFamilies() {
       AddSpans<double>("Joint/" + name, "staircase", request, std::max<int64_t>(4096, dimension));
       AddMaking<double>("best/" + name, "best", request);
     }
+  }
+}
+
+void AddOtherJointForms() {
+  const auto add = [](const std::string& form, double delta, int64_t changed, int64_t dimension) {
+    const Request request = {.epsilon = 1,
+                             .delta = delta,
+                             .sensitivity = Sensitivity::Values(changed, 1),
+                             .dimension = dimension,
+                             .only_adds = true};
+    AddSpans<double>(Concat("Joint/", form, '/', dimension), form, request);
+    AddMaking<double>(Concat(form, '/', dimension), form, request);
+  };
+  for (const int64_t dimension : {10, 50, 500}) {
+    add("cut-cube", 0, dimension * 2 / 5, dimension);
+    add("one-sided-cube", 0, dimension, dimension);
+    add("shared-cube", 0, dimension, dimension);
+    add("shared-gaussian", 1e-6, dimension, dimension);
+    add("l2-k-norm", 1e-6, dimension, dimension);
   }
 }
 
@@ -135,6 +157,7 @@ void AddLosses() {
   AddSpans<double>("Threads", "staircase", plain)->Threads(1)->Threads(2)->UseRealTime();
   AddTargets();
   AddJointFamilies();
+  AddOtherJointForms();
   AddLosses();
   return true;
 }();

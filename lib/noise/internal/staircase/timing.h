@@ -5,7 +5,7 @@
 // below 1e-4 for each step that is drawn in practice. r has two parts:
 //
 // - Rounding, under 2^-52 (4 k) on step k. Only the first few steps are drawn where N is large, and
-//   N <= 2^33 keeps the chance under 6e-5 up to k = 4.
+//   N <= 2^33 keeps the chance under 7e-5 up to k = 4.
 // - The bits not drawn. If one uniform picks both a step of chance p and the place in it, they give
 //   2^-64 / p. A second uniform removes that, at the price of its bits.
 #pragma once
