@@ -1,19 +1,23 @@
-"""Prints time and measured error at equal privacy, on synthetic data and one thread."""
+"""Prints time and measured error at equal privacy, on one thread."""
 
 import argparse
 import platform
 from importlib.metadata import version
 
 import peers_accounting
+import peers_groups
 import peers_noise
 import peers_queries
 import peers_response
+import peers_tables
 
 SECTIONS = {
     "noise": peers_noise.run,
     "accounting": peers_accounting.run,
     "response": peers_response.run,
     "queries": peers_queries.run,
+    "tables": peers_tables.run,
+    "groups": peers_groups.run,
 }
 PACKAGES = "optnoise numpy opendp python-dp diffprivlib dp-accounting pipeline-dp multi-freq-ldpy"
 
