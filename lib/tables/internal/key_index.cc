@@ -17,6 +17,7 @@ namespace {
 // These tune speed and memory only.
 constexpr size_t kFetchedTogether = 128;
 constexpr size_t kAhead = 32;
+constexpr size_t kSlotsInLine = 4;
 constexpr size_t kLeastSlots = 256;
 constexpr uint64_t kFreeDirectRange = 1 << 21;
 constexpr uint64_t kDirectRangePerKey = 16;
@@ -154,7 +155,21 @@ inline TextIndex::Slot TextIndex::Pack(std::string_view key) {
 
 inline size_t TextIndex::Home(const Slot& slot) const {
   const uint64_t hash = slot.check >= kLongKeyBit ? slot.check : Scatter(slot.word, slot.check);
-  return hash & (slots_.size() - 1);
+  return hash & (slots_.size() - kSlotsInLine);
+}
+
+// The first slot of the home's cache line that may hold the key, or else the home. It has no
+// branch, since which slot that is cannot be predicted.
+inline size_t TextIndex::SkipInLine(uint64_t word, uint32_t check, size_t home) const {
+  const uint64_t word_matters = check >= kLongKeyBit ? 0 : ~uint64_t{0};
+  unsigned matches = 1U << kSlotsInLine;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kSlotsInLine; ++i) {
+    const Slot& slot = slots_[home + i];
+    const uint64_t differs = ((slot.word ^ word) & word_matters) | (slot.check ^ check);
+    matches |= static_cast<unsigned>(differs == 0) << i;
+  }
+  return home + std::countr_zero(matches) % kSlotsInLine;
 }
 
 inline std::string_view TextIndex::LongKey(const Slot& slot) const {
@@ -213,19 +228,15 @@ void TextIndex::Number(absl::Span<const std::string_view> keys, uint32_t& next, 
   for (size_t start = 0; start < keys.size(); start += kFetchedTogether) {
     const size_t count = std::min(kFetchedTogether, keys.size() - start);
     Reserve(size_ + count);
-    uint32_t checks = 0;
     for (size_t i = 0; i < count; ++i) {
       const Slot packed = Pack(keys[start + i]);
       pending[i] = {packed.word, packed.check, static_cast<uint32_t>(Home(packed))};
-      checks |= packed.check;
       __builtin_prefetch(&slots_[pending[i].place]);
     }
-    for (size_t i = 0; checks >= kLongKeyBit && i < count; ++i) {
-      uint32_t& place = pending[i].place;
-      while (slots_[place].check != pending[i].check && slots_[place].number != kNoKey) {
-        place = (place + 1) & (slots_.size() - 1);
-      }
-      if (slots_[place].check < kLongKeyBit) continue;
+    for (size_t i = 0; i < count; ++i) {
+      const size_t place = SkipInLine(pending[i].word, pending[i].check, pending[i].place);
+      pending[i].place = static_cast<uint32_t>(place);
+      if ((slots_[place].check & pending[i].check) < kLongKeyBit) continue;
       const size_t first = slots_[place].word;
       const size_t last = first + sizeof(uint64_t) + keys[start + i].size() - 1;
       __builtin_prefetch(&long_keys_[first]);

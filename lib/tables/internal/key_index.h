@@ -70,6 +70,7 @@ class TextIndex {
   static Slot Pack(std::string_view key);
   size_t Home(const Slot& slot) const;
   std::string_view LongKey(const Slot& slot) const;
+  size_t SkipInLine(uint64_t word, uint32_t check, size_t home) const;
   size_t Probe(std::string_view key, const Slot& packed, size_t place) const;
   uint64_t StoreLongKey(std::string_view key);
   void Reserve(size_t size);

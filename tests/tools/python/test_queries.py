@@ -36,6 +36,7 @@ def pieces(frame):
         pd.DataFrame,
         pa.table,
         pl.DataFrame,
+        lambda rows: {name: pd.array(cells) for name, cells in rows.items()},
         lambda rows: pd.DataFrame(rows).convert_dtypes(),
         lambda rows: pd.DataFrame(rows, index=[9, 7, 7, 1, 0]).astype("category"),
         lambda rows: pieces(pd.DataFrame(rows)),
@@ -166,6 +167,13 @@ def test_every_statistic_and_a_pickle_of_them():
         assert table[name].tolist() == pytest.approx(figures.tolist(), rel=0.2), name
 
 
+def test_no_selected_group_still_gives_a_column_of_text():
+    table = optnoise.release(
+        pl.DataFrame(ROWS), person="id", group_by="town", epsilon=1, delta=1e-12
+    )
+    assert table.shape == (0, 1) and table["town"].dtype == pl.String
+
+
 def test_stated_limits_scale_people_down():
     rows = {"id": np.arange(3000) // 10, "pay": np.full(3000, 7)}
     limits = {"rows_per_person": 4, "total_per_person": {"pay": 35}}
@@ -188,7 +196,7 @@ def test_a_dry_run_and_a_check_charge_nothing_and_a_share_does(tmp_path):
     options = {**BY_TOWN, **ONE_ROW, "ledger": ledger, "share": "1/4"}
     forecast = optnoise.release(dry_run=True, **options)
     assert forecast.figures[0].standard_deviation == pytest.approx(2**0.5 * 4, rel=0.01)
-    assert "attacker" in str(forecast)
+    assert "attacker" in str(forecast) and str(forecast).startswith("count: ")
     reading = optnoise.release(ROWS, check=True, **options)
     assert (reading.rows, reading.people, reading.used, reading.unlisted) == (5, 3, 4, 1)
     assert ledger.read().entries == []

@@ -113,7 +113,7 @@ def to_column(cells: Any) -> Column:
         return Column("objects", len(cells), cells)
     if is_a(cells, "pandas", "Series", "Index"):
         return _from_pandas(cells)
-    if is_a(cells, "pandas", "Categorical"):
+    if is_a(cells, "pandas.api.extensions", "ExtensionArray"):
         return _from_pandas(sys.modules["pandas"].Series(cells))
     if isinstance(cells, np.ma.MaskedArray) and not cells.dtype.names:
         return _from_numpy(cells.data, np.ma.getmaskarray(cells))

@@ -35,7 +35,13 @@ class Forecast:
     notes: list[str]
 
     def __str__(self) -> str:
-        return "\n".join(self.notes)
+        lines = [
+            f"{one.figure}: {one.noise} noise with a standard deviation of "
+            f"{one.standard_deviation:.3g} and a 95% error bar of {one.error_bar:.3g}"
+            + (f", {one.unit}." if one.unit else ".")
+            for one in self.figures
+        ]
+        return "\n".join(lines + self.notes)
 
 
 def to_columns(

@@ -240,7 +240,12 @@ class Table:
         if is_a(self._source, "pandas", "DataFrame"):
             frame = sys.modules["pandas"].DataFrame(columns)
         elif is_a(self._source, "polars", "DataFrame", "LazyFrame"):
-            frame = sys.modules["polars"].DataFrame(columns, strict=False)
+            polars = sys.modules["polars"]
+            # With no group selected, nothing else says that the names are text.
+            texts = {
+                name: polars.String for name, c in columns.items() if isinstance(c, list) and not c
+            }
+            frame = polars.DataFrame(columns, schema_overrides=texts, strict=False)
         else:
             frame = Columns(columns)
         frame.attrs = attrs

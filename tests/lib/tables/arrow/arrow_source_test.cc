@@ -6,7 +6,9 @@
 #include <variant>
 
 #include "optnoise/lib/support/status.h"
+#include "optnoise/lib/tables/csv/csv_source.h"
 #include "optnoise/lib/tables/internal/row_keyer.h"
+#include "optnoise/mechanisms/queries/query.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise {
@@ -200,6 +202,36 @@ TEST(ArrowSource, OnlyRowsThatUseABadEntryAreSkipped) {
   EXPECT_EQ(counts, (std::vector{20'000, 10'000}));
   EXPECT_EQ(keyer.CellNames(1), Names{"1970-01-03"});
   EXPECT_EQ(keyer.Report().bad, 10'000);
+}
+
+TEST(ArrowSource, GivesTheTotalsOfACsvFileAndOfSingleRows) {
+  // The one column is the person, the group and the value.
+  const Query query = Must(Query::Create({.epsilon = 1,
+                                          .count = true,
+                                          .sums = {{"key", 0, 10}},
+                                          .groups_per_person = 1,
+                                          .rows_per_group = 100,
+                                          .person = "key",
+                                          .group_by = {{"key", {}, {0, 1, 2}}}}));
+  std::vector<double> cells;
+  std::string text = "key\n";
+  Accumulator single_rows = Must(query.NewAccumulator());
+  for (int row = 0; row < 100; ++row) {
+    cells.push_back(row % 10 / 4.0);
+    const std::string key = Concat(cells.back());
+    text += key + '\n';
+    Must(single_rows.Add({key, key, {cells.back()}}));
+  }
+  TestColumn column("g", std::ssize(cells), {"", BytesOf(cells)});
+  TestStream table = {&column.schema, &column.array};
+  ArrowArrayStream stream = table.Export();
+  ArrowSource arrow = Must(ArrowSource::FromStream(&stream));
+  CsvSource csv = CsvSource::FromText(text);
+  const std::vector<InsecureGroupTotals> expected = {{"[0, 1)", 4, 40, {{40, 15}}, {}},
+                                                     {"[1, 2)", 4, 40, {{40, 55}}, {}}};
+  EXPECT_EQ(Must(Must(query.Read(arrow)).InsecureTotals()), expected);
+  EXPECT_EQ(Must(Must(query.Read(csv)).InsecureTotals()), expected);
+  EXPECT_EQ(Must(Must(single_rows.Finish()).InsecureTotals()), expected);
 }
 
 }  // namespace
