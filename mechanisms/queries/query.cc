@@ -71,8 +71,18 @@ absl::StatusOr<std::shared_ptr<const internal::QueryPlan>> Query::PlanFor(
   const std::string& fingerprint = totals.totals_->plan->fingerprint;
   if (fingerprint == plan_->fingerprint) return plan_;
   auto earlier = PlanWithLimitsOfOne(plan_);
-  if (earlier.ok() && fingerprint == (*earlier)->fingerprint) return earlier;
-  return Invalid("the partial result belongs to a query with other parameters");
+  if (!earlier.ok() || fingerprint != (*earlier)->fingerprint) {
+    return Invalid("the partial result belongs to a query with other parameters");
+  }
+  // The quantities do not depend on the budget, so it can be the one that this query states.
+  QuerySpec spec = (*earlier)->spec;
+  spec.delta = plan_->cost.delta;
+  if (!plan_->purse.allows(false) && !plan_->selects_groups() && spec.mu_squared == 0) {
+    const Rational mu = ToRational(plan_->purse.Left(true).amount);
+    spec.epsilon = spec.delta = 0;
+    spec.mu_squared = mu * mu;
+  }
+  return internal::QueryPlan::Create(std::move(spec));
 }
 
 absl::StatusOr<ReleasedTable> Query::Release(PartialResult totals) const {
@@ -87,9 +97,8 @@ absl::StatusOr<ReleasedTable> Query::Release(PartialResult totals) const {
 // The charge comes last, so that no failure wastes it. Until then the table is only in memory.
 absl::StatusOr<ReleasedTable> Query::Release(PartialResult totals, const Ledger& ledger,
                                              std::string_view label) const {
-  OPTNOISE_ASSIGN_OR_RETURN(const auto plan, PlanFor(totals));
   OPTNOISE_ASSIGN_OR_RETURN(ReleasedTable table, Release(std::move(totals)));
-  OPTNOISE_RETURN_IF_ERROR(ledger.Charge(plan->cost, label, MechanismOf(*plan), plan->guarantee));
+  OPTNOISE_RETURN_IF_ERROR(ledger.Charge(cost(), label, mechanism(), guarantee()));
   return table;
 }
 

@@ -1,6 +1,7 @@
 // Divides a query's budget among its parts, and settles the form of noise where it can.
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/support/status.h"
@@ -19,15 +20,10 @@ class BudgetDivider {
   absl::Status Divide() {
     SetShares();
     OPTNOISE_RETURN_IF_ERROR(FillPurse());
-    if (has_threshold_) OPTNOISE_RETURN_IF_ERROR(SetThreshold());
     for (const bool gaussian : {false, true}) {
-      if (!plan_.purse.allows(gaussian) || plan_.row_limit != RowLimit::kWholeRows) continue;
-      const Purse purse = plan_.purse.Share(plan_.statistics_share);
-      for (StatisticPart& part : plan_.statistics) {
-        OPTNOISE_RETURN_IF_ERROR(
-            part.statistic->Prepare(plan_.reach, plan_.AllowanceOf(part, purse, gaussian)));
-      }
+      if (plan_.purse.allows(gaussian)) OPTNOISE_RETURN_IF_ERROR(Prepare(gaussian));
     }
+    if (has_threshold_) OPTNOISE_RETURN_IF_ERROR(SetThreshold());
     SetCost();
     return absl::OkStatus();
   }
@@ -37,7 +33,11 @@ class BudgetDivider {
   void SetShares() {
     const size_t selecting = plan_.selects_groups() && !has_threshold_ ? 1 : 0;
     double of_statistics = 0;
-    for (const StatisticPart& part : plan_.statistics) of_statistics += part.statistic->weight();
+    double of_weighing = 0;
+    for (const StatisticPart& part : plan_.statistics) {
+      of_statistics += part.statistic->weight();
+      if (part.statistic->weighs_rows()) of_weighing += part.statistic->weight();
+    }
     const double of_others = of_statistics + static_cast<double>(plan_.scaled.size() - selecting);
     selection_share_ = of_others == 0 ? 1 : plan_.spec.selection_share;
     const double rest = plan_.selects_groups() ? 1 - selection_share_ : 1;
@@ -45,10 +45,42 @@ class BudgetDivider {
     for (size_t i = 0; i < plan_.scaled.size(); ++i) {
       plan_.scaled[i].share = i < selecting ? selection_share_ : rest / of_others;
     }
-    if (of_statistics > 0) plan_.statistics_share = rest * of_statistics / of_others;
+    if (of_weighing > 0) plan_.statistics_share = rest * of_weighing / of_others;
     for (StatisticPart& part : plan_.statistics) {
-      part.share = part.statistic->weight() / of_statistics;
+      const double weight = part.statistic->weight();
+      part.share = part.statistic->weighs_rows() ? weight / of_weighing : rest * weight / of_others;
     }
+  }
+
+  // Whatever could refuse an allowance does so here. At the release the form may follow from the
+  // rows, so a refusal there would tell of them, and nothing would be charged for it.
+  absl::Status Prepare(bool gaussian) {
+    const bool chosen = plan_.row_limit == RowLimit::kChosen;
+    const Purse purse = plan_.purse.Share(plan_.statistics_share);
+    std::vector<double> amounts;
+    if (plan_.selects_groups()) amounts.push_back(AmountOf(selection_share_, gaussian));
+    for (const ScaledPart& part : plan_.scaled) amounts.push_back(AmountOf(part.share, gaussian));
+    for (const StatisticPart& part : plan_.statistics) {
+      // Choosing a limit leaves over a quarter.
+      amounts.push_back(plan_.AllowanceOf(part, purse, gaussian).amount / (chosen ? 4 : 1));
+    }
+    if (*std::min_element(amounts.begin(), amounts.end()) < kLeastEpsilon / 2 ||
+        (plan_.selects_groups() && selection_share_ < kLeastEpsilon)) {
+      return Invalid("selection and each figure need an epsilon of at least ", kLeastEpsilon);
+    }
+    for (StatisticPart& part : plan_.statistics) {
+      const Allowance allowance = plan_.AllowanceOf(part, purse, gaussian);
+      if (plan_.row_limit == RowLimit::kWholeRows) {
+        OPTNOISE_RETURN_IF_ERROR(part.statistic->Prepare(plan_.reach, allowance));
+      }
+      if (part.statistic->weighs_rows()) continue;
+      OPTNOISE_RETURN_IF_ERROR(part.statistic->Forecast(plan_.reach, allowance).status());
+    }
+    return absl::OkStatus();
+  }
+
+  double AmountOf(double share, bool gaussian) const {
+    return plan_.purse.Left(gaussian).Share(share).amount;
   }
 
   const Statistic* LoneStatistic() const {
@@ -98,10 +130,6 @@ class BudgetDivider {
     const bool gaussian = plan_.purse.allows(true);
     const Allowance whole = plan_.purse.Left(gaussian);
     const Allowance allowance = whole.Share(selection_share_);
-    const double least = std::min(selection_share_, weight_ > 1 ? 1 - selection_share_ : 1);
-    if (!CheckEpsilon(whole.Share(least).amount).ok()) {
-      return Invalid("selection and noise each need an epsilon of at least ", kLeastEpsilon);
-    }
     const int64_t groups = plan_.spec.groups_per_person.value_or(1);
     if (gaussian && !budget_.is_gaussian()) {
       plan_.selection_delta = ThresholdDeltaWithin(budget_.EpsilonDown(), budget_.DeltaDown(),

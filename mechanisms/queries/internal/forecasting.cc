@@ -92,7 +92,8 @@ class Forecaster {
           std::vector<FigureForecast> figures,
           part.statistic->Forecast(plan_.reach, plan_.AllowanceOf(part, purse, gaussian_)));
       for (FigureForecast& figure : figures) {
-        if (chosen && !figure.unit.empty()) figure.unit += ", times the limit on a person's rows";
+        if (chosen && part.statistic->weighs_rows() && !figure.unit.empty())
+          figure.unit += ", times the limit on a person's rows";
         forecast_.figures.push_back(std::move(figure));
       }
     }

@@ -195,7 +195,8 @@ int64_t QueryPlan::row_weight() const {
 
 Allowance QueryPlan::AllowanceOf(const StatisticPart& part, const Purse& statistics_purse,
                                  bool gaussian) const {
-  Allowance allowance = statistics_purse.Left(gaussian).Share(part.share);
+  const Purse& from = part.statistic->weighs_rows() ? statistics_purse : purse;
+  Allowance allowance = from.Left(gaussian).Share(part.share);
   allowance.delta = lone_delta;
   return allowance;
 }

@@ -29,7 +29,7 @@ struct ScaledPart {
 
 struct StatisticPart {
   std::unique_ptr<Statistic> statistic;
-  double share = 1;  // Of the statistics' purse.
+  double share = 1;  // Of the statistics' purse if it weighs rows, and else of the whole one.
 };
 
 enum class RowLimit {
@@ -43,7 +43,7 @@ struct QueryPlan {
 
   bool selects_groups() const { return !schema->is_public(); }
   int64_t row_weight() const;
-  // For the statistic, out of what is left of the statistics' purse.
+  // `statistics_purse` is what choosing a limit on rows has left of it.
   Allowance AllowanceOf(const StatisticPart& part, const Purse& statistics_purse,
                         bool gaussian) const;
 
@@ -66,8 +66,8 @@ struct QueryPlan {
   double selection_delta = 0;
   std::vector<ScaledPart> scaled;
   std::vector<StatisticPart> statistics;
-  double statistics_share = 1;
-  double lone_delta = 0;  // For a lone statistic that weighs it.
+  double statistics_share = 1;  // Of those that weigh rows.
+  double lone_delta = 0;        // For a lone statistic that weighs it.
 
   Purse purse;  // If it allows both forms, the first limit that is chosen decides.
   Budget cost;

@@ -91,10 +91,20 @@ class Releaser {
     for (const ScaledPart& part : scaled) OPTNOISE_RETURN_IF_ERROR(AddScaled(part));
     OPTNOISE_RETURN_IF_ERROR(AddStatistics());
     for (const AskedFigure& figure : plan_.figures) Finish(figure);
+    if (!table_.limits.empty() && DropsRows()) {
+      table_.notes.emplace_back(
+          "Figures and intervals leave out whatever the stated limit on groups or rows dropped.");
+    }
     return std::move(table_);
   }
 
  private:
+  bool DropsRows() const {
+    const QuerySpec& spec = plan_.spec;
+    const bool one_cell = !plan_.selects_groups() && totals_.cell_count() == 1;
+    return !spec.row_is_person && (spec.rows_per_group || (spec.groups_per_person && !one_cell));
+  }
+
   void MakeRows() {
     table_.reserve(shown_.size());
     for (const uint32_t cell : shown_) {
@@ -195,7 +205,9 @@ class Releaser {
     if (plan_.row_limit == RowLimit::kChosen) {
       // Dividing a pure allowance among K statistics costs sqrt(K) times more than a Gaussian one.
       double weight = 0;
-      for (const StatisticPart& part : plan_.statistics) weight += part.statistic->weight();
+      for (const StatisticPart& part : plan_.statistics) {
+        if (part.statistic->weighs_rows()) weight += part.statistic->weight();
+      }
       OPTNOISE_ASSIGN_OR_RETURN(
           RowWeights weights, ChooseRowWeights(totals_.tallies[plan_.rows_quantity],
                                                1 / std::sqrt(weight), plan_.spec.intervals, purse));

@@ -205,14 +205,21 @@ RestoredTotal Restore(const NoisyScaledTotal& total, const std::string& figure) 
 }
 
 std::vector<std::string> NotesOn(const ChosenLimit& chosen, const PersonLimit& limit) {
+  const std::string figure =
+      chosen.figure == "rows" ? "the rows of means and quantiles" : chosen.figure;
   if (limit.too_few_people) {
-    return {Concat("Too few people to choose a limit for ", chosen.figure,
-                   " at this budget: what scaling took away is unknown, so intervals are open and "
-                   "sums are blank. If you know how much one person can have, state that limit.")};
+    return {
+        Concat("Too few people to choose a limit for ", figure,
+               " at this budget: what scaling took away is unknown, so intervals are open and a "
+               "figure is blank or may be far too low. State the limit if you know it.")};
   }
-  std::string note =
-      Concat("Limit chosen for ", chosen.figure, ": ", absl::StrFormat("%.4g", chosen.limit),
-             " a person", chosen.norm == 2 ? " (root of the squares over the groups)" : " in all");
+  const std::string size = chosen.limit >= 1e4 && chosen.limit < 1e15
+                               ? absl::StrFormat("%.0f", chosen.limit)
+                               : absl::StrFormat("%.4g", chosen.limit);
+  const std::string note =
+      Concat("Limit chosen for ", figure, ": ", size, " a person",
+             chosen.norm == 2 ? " (root of the squares over the groups), with Gaussian noise"
+                              : " in all, with Laplace noise");
   if (limit.giants_remain) {
     return {Concat(note, ". Some people are far above it, so intervals are open.")};
   }

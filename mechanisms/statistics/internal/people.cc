@@ -12,6 +12,7 @@ class PeopleStatistic final : public Statistic {
   PeopleStatistic(AskedFigure figure, int64_t groups_per_person)
       : figure_(std::move(figure)), groups_per_person_(groups_per_person) {}
 
+  bool weighs_rows() const override { return false; }
   std::string mechanism(bool gaussian) const override { return gaussian ? "gaussian" : "laplace"; }
 
   absl::StatusOr<std::vector<FigureForecast>> Forecast(const RowReach& /*reach*/,

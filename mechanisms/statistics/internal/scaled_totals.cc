@@ -22,6 +22,7 @@ class TotalWithinLimit final : public Statistic {
         sensitivity_(in_one_group ? Sensitivity::OneValue(limit / unit_)
                                   : Sensitivity::L1(limit / unit_)) {}
 
+  bool weighs_rows() const override { return false; }
   std::string mechanism(bool gaussian) const override {
     if (gaussian) return "gaussian";
     return sensitivity_.count() == 1 ? "staircase" : "laplace";

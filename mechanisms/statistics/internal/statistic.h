@@ -88,6 +88,9 @@ class Statistic {
 
   // Its claim on the budget, against 1 for a lone count.
   virtual double weight() const { return 1; }
+  // False if it reads none of the totals that are scaled by rows. It then has no part in choosing
+  // that limit, which costs some people more than others: see scaling/internal/limit_choice.h.
+  virtual bool weighs_rows() const { return true; }
   // If nobody is scaled, called before any row is read with each allowance that Release may get, so
   // that costly planning is done once.
   virtual absl::Status Prepare(const RowReach& /*reach*/, Allowance /*allowance*/) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
 
 namespace optnoise {
@@ -186,6 +187,37 @@ TEST(StatedLimits, RowsPerPersonScalesEveryFigureAlike) {
   const auto totals = TrueTotals(Must(Query::Create(spec)), rows);
   EXPECT_EQ(totals[0].sums[0].sum, 12);
   EXPECT_EQ(totals[1].means[0], (InsecureGroupTotals::Column{2, 10}));
+}
+
+// A person's ten rows in one group move one draw by ten steps, and are not ten releases. Any
+// count that they move with certainty leaks at least as much as Laplace noise.
+TEST(Cost, TheHourglassStatesTheRowsOfAGroupAsOneMove) {
+  const Query query = Must(
+      Query::Create({.epsilon = Rational(1, 10), .means = {{"x", 0, 10}}, .rows_per_group = 10}));
+  ASSERT_EQ(query.mechanism(), "hourglass");
+  const Accountant accountant = Must(Accountant::Create({query.guarantee()}));
+  EXPECT_GT(Must(accountant.Delta(0)).upper, -std::expm1(-0.05) - 1e-4);
+}
+
+// The count of giants is not paid for by those who ignore the limit on rows, so their noise is
+// settled beforehand and each has exactly its share.
+TEST(Cost, AStatedTotalHasNoPartInChoosingTheLimitOnRows) {
+  const QuerySpec spec = ByListedCell(
+      {.epsilon = 2, .sums = {{"x"}}, .means = {{"x", 0, 6}}, .totals_per_person = {{"x", 1}}});
+  EXPECT_NEAR(ReleaseOften(spec, SkewedTable(500, 1).rows, 1)[0][0].figures[0].variance, 2, 1e-6);
+}
+
+TEST(Cost, AShareTooSmallForItsNoiseIsRefusedBeforeAnyRow) {
+  for (const double share : {1 - 1e-10, 1e-300}) {
+    EXPECT_TRUE(FailsWith(Query::Create({.epsilon = 1,
+                                         .delta = kMillionth,
+                                         .count = true,
+                                         .sums = {{"x"}},
+                                         .grouped = true,
+                                         .selection_share = share,
+                                         .totals_per_person = {{"x", 3}}}),
+                          "at least"));
+  }
 }
 
 TEST(Cost, LeavesOutADeltaThatNothingUses) {

@@ -28,8 +28,7 @@ class DesignContest {
     if (columns.empty()) return;
 
     const TotalsLayout pairs = TotalsLayout::Pairs(asked);
-    Enter(pairs,
-          TotalsNoise::Hourglass(pairs, allowance.Epsilon(), rows * asked.groups_per_person));
+    Enter(pairs, TotalsNoise::Hourglass(pairs, allowance.Epsilon(), asked.groups_per_person, rows));
     const TotalsLayout simplex = TotalsLayout::Simplex(asked);
     const auto moves = static_cast<double>(rows * std::ssize(columns));
     EnterBest(simplex, [moves](int64_t groups) {

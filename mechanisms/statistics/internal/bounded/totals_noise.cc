@@ -72,9 +72,12 @@ class BestNoise final : public TotalsNoise {
 // under geometric noise. Either costs the epsilon of one move.
 class HourglassOnPairs final : public TotalsNoise {
  public:
-  HourglassOnPairs(const TotalsLayout& pairs, Request request, const HourglassNoise& hourglass,
-                   Mechanism<int64_t> geometric)
-      : request_(std::move(request)), hourglass_(hourglass), geometric_(std::move(geometric)) {
+  HourglassOnPairs(const TotalsLayout& pairs, Request request, Guarantee guarantee,
+                   const HourglassNoise& hourglass, Mechanism<int64_t> geometric)
+      : request_(std::move(request)),
+        guarantee_(std::move(guarantee)),
+        hourglass_(hourglass),
+        geometric_(std::move(geometric)) {
     const Grid grid = Grid::ForReals(hourglass.OfSum().TypicalSize());
     for (size_t i = 0; i < pairs.starts.size(); ++i) {
       const size_t start = pairs.starts[i];
@@ -139,10 +142,7 @@ class HourglassOnPairs final : public TotalsNoise {
   std::string name() const override { return "hourglass"; }
   const Request& request() const override { return request_; }
   bool uses_delta() const override { return false; }
-  // The geometric's is the weakest guarantee that an epsilon allows, so it covers either move.
-  Guarantee guarantee() const override {
-    return geometric_.guarantee().Repeated(request_.releases);
-  }
+  Guarantee guarantee() const override { return guarantee_; }
 
  private:
   struct Part {
@@ -152,6 +152,7 @@ class HourglassOnPairs final : public TotalsNoise {
   };
 
   Request request_;
+  Guarantee guarantee_;
   HourglassNoise hourglass_;
   Mechanism<int64_t> geometric_;
   std::vector<Part> parts_;
@@ -164,8 +165,10 @@ TotalsNoise::Made TotalsNoise::Best(const Request& request, ValueType type) {
                                      : BestNoise<double>::Make(request);
 }
 
-TotalsNoise::Made TotalsNoise::Hourglass(const TotalsLayout& pairs, double epsilon, int64_t rows) {
-  const int64_t moves = rows * std::ssize(pairs.starts);
+TotalsNoise::Made TotalsNoise::Hourglass(const TotalsLayout& pairs, double epsilon, int64_t groups,
+                                         int64_t rows) {
+  const int64_t draws = groups * std::ssize(pairs.starts);
+  const int64_t moves = rows * draws;
   const Request one_move = {.epsilon = DivideDown(epsilon, static_cast<double>(moves)),
                             .sensitivity = Sensitivity::OneValue(1)};
   OPTNOISE_ASSIGN_OR_RETURN(const NoisePlan staircase, PlanNoise(Family::kStaircase, one_move));
@@ -175,9 +178,13 @@ TotalsNoise::Made TotalsNoise::Hourglass(const TotalsLayout& pairs, double epsil
                    .dimension = std::ssize(pairs.measurements),
                    .releases = moves,
                    .scales = pairs.Scales()};
+  // A person's rows in one group all move the same draw, so their epsilons add up within it. Only
+  // different groups and columns are independent releases.
+  const Guarantee one_draw =
+      Guarantee::Dp(MultiplyUp(one_move.epsilon, static_cast<double>(rows)), 0);
   const HourglassNoise hourglass(one_move.epsilon, staircase.gamma.value_or(0.5));
-  return std::make_shared<const HourglassOnPairs>(pairs, std::move(whole), hourglass,
-                                                  std::move(geometric));
+  return std::make_shared<const HourglassOnPairs>(pairs, std::move(whole), one_draw.Repeated(draws),
+                                                  hourglass, std::move(geometric));
 }
 
 }  // namespace optnoise::internal

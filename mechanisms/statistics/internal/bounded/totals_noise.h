@@ -22,8 +22,8 @@ class TotalsNoise {
 
   // MakeBest's noise. The request has a dimension.
   static Made Best(const Request& request, ValueType type);
-  // For TotalsLayout::Pairs, where one person has at most `rows` rows in the whole table.
-  static Made Hourglass(const TotalsLayout& pairs, double epsilon, int64_t rows);
+  // For TotalsLayout::Pairs, where one person has at most `rows` rows in each of `groups` groups.
+  static Made Hourglass(const TotalsLayout& pairs, double epsilon, int64_t groups, int64_t rows);
 
   virtual ~TotalsNoise() = default;
 
