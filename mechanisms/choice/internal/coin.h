@@ -20,8 +20,10 @@ inline constexpr double kCoinMargin = 0x1p-24;
 
 // A whole number h from 0 to `most` with exp(-gap) <= 2^-h, and about the greatest.
 inline int Halvings(double near_gap, int most) {
-  return static_cast<int>(
-      std::clamp((near_gap - kCoinMargin) * std::numbers::log2e, 0.0, static_cast<double>(most)));
+  const double halvings = (near_gap - kCoinMargin) * std::numbers::log2e;
+  // Clamped as an integer, since g++ clamps a double with a branch that is hard to predict.
+  const int whole = static_cast<int>(std::min(halvings, 1e9));
+  return std::min(std::max(whole, 0), most);
 }
 
 // True with chance 2^halvings exp(-gap), which is at most 1. A near gap need not be near if both it

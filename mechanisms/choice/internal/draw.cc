@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
@@ -24,38 +25,76 @@ constexpr int kLastTier = 31;
 
 using PerTier = std::array<uint64_t, kLastTier + 1>;
 
-// The candidates still in play, tier after tier.
+// The candidates still in play. A position counts through them tier after tier.
 struct Tiers {
-  size_t heaviest;
-  absl::Span<uint32_t> order;
-  PerTier sizes;
+  size_t CandidateAt(size_t position) const;
+
+  size_t heaviest = 0;
+  PerTier sizes = {};
+  // One of these two is set.
+  absl::Span<const uint32_t> sorted = {};
+  std::vector<uint8_t> tier_of = {};
 };
+
+size_t Tiers::CandidateAt(size_t position) const {
+  if (!sorted.empty()) return sorted[position];
+  uint8_t tier = 0;
+  while (position >= sizes[tier]) position -= sizes[tier++];
+  size_t candidate = 0;
+  // Blocks of a fixed size are counted with SIMD.
+  for (constexpr size_t kBlock = 128; candidate + kBlock <= tier_of.size(); candidate += kBlock) {
+    uint8_t members = 0;
+    for (size_t i = 0; i < kBlock; ++i) members += tier_of[candidate + i] == tier;
+    if (members > position) break;
+    position -= members;
+  }
+  for (size_t passed = 0; passed <= position; ++candidate) passed += tier_of[candidate] == tier;
+  return candidate - 1;
+}
 
 int TierOf(const LogWeights& weights, size_t heaviest, size_t candidate) {
   return Halvings(weights.NearGap(heaviest, candidate), kLastTier);
 }
 
 // In linear time, for one draw.
-Tiers TiersByCounting(const LogWeights& weights, absl::Span<uint32_t> order) {
-  Tiers tiers{0, order, {}};
-  for (size_t i = 1; i < order.size(); ++i) {
-    if (weights.Heavier(i, tiers.heaviest)) tiers.heaviest = i;
+Tiers TiersByCounting(const LogWeights& weights) {
+  Tiers tiers = {.tier_of = std::vector<uint8_t>(weights.size())};
+  const auto fill = [&tiers](const auto& tier_of) {
+    for (size_t i = 0; uint8_t & tier : tiers.tier_of) tier = static_cast<uint8_t>(tier_of(i++));
+  };
+  // The usual case is kept free of branches. Its gap has only two roundings, and at such a rate a
+  // difference that overflows is far.
+  if (!weights.score.empty() && weights.log_base.empty() && weights.rate > 1e-300) {
+    const double* score = weights.score.data();
+    double best = score[0];
+    for (size_t i = 1; i < weights.score.size(); ++i) {
+      if (score[i] > best) [[unlikely]] {
+        best = score[i];
+        tiers.heaviest = i;
+      }
+    }
+    fill([=, rate = weights.rate](size_t i) {
+      return Halvings(rate * (best - score[i]), kLastTier);
+    });
+  } else {
+    for (size_t i = 1; i < weights.size(); ++i) {
+      if (weights.Heavier(i, tiers.heaviest)) tiers.heaviest = i;
+    }
+    fill([&](size_t i) { return TierOf(weights, tiers.heaviest, i); });
   }
-  std::vector<uint8_t> tier_of(order.size());
-  for (size_t i = 0; i < order.size(); ++i) {
-    tier_of[i] = static_cast<uint8_t>(TierOf(weights, tiers.heaviest, i));
-    ++tiers.sizes[tier_of[i]];
+  std::array<PerTier, 4>
+      sizes{};  // In turn, so that a run of one tier does not wait on one counter.
+  for (size_t i = 0; const uint8_t tier : tiers.tier_of) ++sizes[i++ % sizes.size()][tier];
+  for (const PerTier& part : sizes) {
+    std::ranges::transform(part, tiers.sizes, tiers.sizes.begin(), std::plus());
   }
-  PerTier next{};
-  std::exclusive_scan(tiers.sizes.begin(), tiers.sizes.end(), next.begin(), uint64_t{0});
-  for (size_t i = 0; i < order.size(); ++i) order[next[tier_of[i]]++] = static_cast<uint32_t>(i);
   return tiers;
 }
 
 // In logarithmic time, with the heaviest first in `order`. A tier starts at a candidate that was
 // seen to be light enough, and all later ones are lighter, so rounding need not be monotone.
-Tiers TiersOfSorted(const LogWeights& weights, absl::Span<uint32_t> order) {
-  Tiers tiers{order[0], order, {}};
+Tiers TiersOfSorted(const LogWeights& weights, absl::Span<const uint32_t> order) {
+  Tiers tiers = {.heaviest = order[0], .sorted = order};
   size_t start = 0;
   for (int tier = 0; tier < kLastTier; ++tier) {
     size_t low = start;
@@ -77,7 +116,7 @@ Tiers TiersOfSorted(const LogWeights& weights, absl::Span<uint32_t> order) {
 
 absl::StatusOr<bool> FlipRestOf(const LogWeights& weights, const Tiers& tiers, int tier,
                                 size_t position, BitSource& bits) {
-  const size_t candidate = tiers.order[position];
+  const size_t candidate = tiers.CandidateAt(position);
   const auto gap = [&] { return weights.Gap(tiers.heaviest, candidate); };
   return FlipRest(weights.NearGap(tiers.heaviest, candidate), gap, tier, bits);
 }
@@ -92,7 +131,7 @@ absl::StatusOr<int> DrawTier(const PerTier& masses, BitSource& bits) {
   return tier;
 }
 
-// The position in `order` of a uniform member of the tier.
+// The position of a uniform member of the tier.
 absl::StatusOr<size_t> DrawMember(const Tiers& tiers, int tier, BitSource& bits) {
   uint64_t member = 0;
   OPTNOISE_RETURN_IF_ERROR(bits.UniformBelow(tiers.sizes[tier], member));
@@ -166,20 +205,22 @@ absl::StatusOr<std::vector<size_t>> DrawInTurn(const LogWeights& weights, Choice
     return Invalid("k is ", count, ", above the number of candidates, ", weights.size());
   }
   OPTNOISE_RETURN_IF_ERROR(bits.Prepare());
-  std::vector<uint32_t> order(weights.size());
-  if (count > 1) {
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return weights.Heavier(a, b); });
+  const auto draw_position =
+      rule == ChoiceRule::kExponential ? ExponentialPosition : PermuteAndFlipPosition;
+  if (count == 1) {
+    const Tiers tiers = TiersByCounting(weights);
+    OPTNOISE_ASSIGN_OR_RETURN(const size_t position, draw_position(weights, tiers, bits));
+    return std::vector{tiers.CandidateAt(position)};
   }
+  std::vector<uint32_t> order(weights.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return weights.Heavier(a, b); });
   std::vector<size_t> drawn;
   for (absl::Span<uint32_t> left = absl::MakeSpan(order); drawn.size() < count;
        left.remove_prefix(1)) {
-    if (count > 1) OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
-    const Tiers tiers = count > 1 ? TiersOfSorted(weights, left) : TiersByCounting(weights, left);
+    OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
     OPTNOISE_ASSIGN_OR_RETURN(const size_t position,
-                              rule == ChoiceRule::kExponential
-                                  ? ExponentialPosition(weights, tiers, bits)
-                                  : PermuteAndFlipPosition(weights, tiers, bits));
+                              draw_position(weights, TiersOfSorted(weights, left), bits));
     drawn.push_back(left[position]);
     std::copy_backward(left.begin(), left.begin() + position, left.begin() + position + 1);
   }

@@ -98,6 +98,17 @@ TEST(Draw, PermuteAndFlipThinsALargeTier) {
   EXPECT_NEAR(wins / 1e4, (1 - std::pow(1 - p, 300)) / (300 * p), 0.02);
 }
 
+TEST(Draw, FindsEveryMemberOfATierInALongList) {
+  std::vector<double> scores(700, -1000);
+  const Ranking tied = {0, 127, 128, 255, 400, 401, 639, 640, 699};
+  for (const size_t i : tied) scores[i] = 0;
+  InsecureBits bits(boost::random::mt19937_64(4));
+  std::map<size_t, int> seen;
+  for (int i = 0; i < 900; ++i) ++seen[Must(DrawExponential({}, 1, scores, bits))];
+  EXPECT_EQ(seen.size(), tied.size());
+  for (const size_t i : tied) EXPECT_NEAR(seen[i], 100, 40);
+}
+
 // Gives runs of equal words, and then random ones.
 class BitsInRuns final : public BitSource {
  public:
