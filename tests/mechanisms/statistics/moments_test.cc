@@ -87,8 +87,9 @@ TEST(MomentsWithoutBounds, TakeOneValueRepeated) {
 
 TEST(MomentsWithoutBounds, SaySoWhenTheyCannotTell) {
   const ReleasedTable tiny = ReleaseColumn(MomentsWithNoBounds(), {{3, 4}});
+  EXPECT_TRUE(std::isnan(tiny[0].figures[0].value));
   EXPECT_EQ(tiny[0].figures[0].low, -HUGE_VAL);
-  EXPECT_THAT(tiny.notes, testing::Contains(testing::HasSubstr("too few values of 'x'")));
+  EXPECT_THAT(tiny.notes, testing::Contains(testing::HasSubstr("too few people")));
 
   ColumnValues values = Evenly(2000, [](double u) { return u; });
   values.insert(values.end(), 100, 1e30);

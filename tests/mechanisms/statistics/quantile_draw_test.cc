@@ -24,6 +24,21 @@ TEST(ValueGrid, KeepsOrderAndShortDecimals) {
   EXPECT_EQ(BucketOf(DBL_MAX), kInfiniteBucket);
 }
 
+TEST(ValueGrid, MergesEntriesOfEverySpread) {
+  boost::random::mt19937_64 engine(3);
+  for (const size_t size : {0, 2, 13, 5000}) {
+    Histogram entries;
+    std::map<int64_t, int64_t> totals;
+    while (entries.size() < size) {
+      const int64_t bucket = static_cast<int64_t>(engine()) >> (11 + engine() % 53);
+      totals[bucket] += entries.emplace_back(BucketWeight{bucket, 2 + bucket % 2}).weight;
+    }
+    std::vector<std::pair<const int64_t, int64_t>> merged;
+    for (const auto& [bucket, weight] : Merged(entries)) merged.emplace_back(bucket, weight);
+    EXPECT_THAT(merged, testing::ElementsAreArray(totals));
+  }
+}
+
 // The draw is exact only if MassBelow and BucketAt describe one measure.
 TEST(ValuePrior, NumbersItsMassConsistently) {
   boost::random::mt19937_64 engine(1);

@@ -10,13 +10,20 @@ namespace {
 
 // Laplace noise passes this many deviations upward once in 160,000 times.
 constexpr double kClearDeviations = 8;
-// Going outward, a piece is empty with this chance, and else has about this share of the last one.
-constexpr double kChanceOfEmpty = 0.65;
-constexpr double kTailDecay = 0.2;
+// Going outward, a piece is empty with some chance, and else has about some share of the last one.
+// A large table has shown where its bulk ends. A small one has not, and likely hides a tail in the
+// noise. Sizes are rows over the noise's deviation, and priors are interpolated by their log.
+struct TailPrior {
+  double size;
+  double chance_of_empty;
+  double decay;
+};
+constexpr TailPrior kSmallTable = {80, 0.05, 0.42};
+constexpr TailPrior kLargeTable = {700, 0.65, 0.2};
 // A control point with a smaller estimate is taken to be empty.
 constexpr double kPossibleDeviations = 0.1;
 // With fewer rows than this many deviations, much of the table could hide in the noise.
-constexpr double kRowsToSeeTails = 40;
+constexpr double kRowsToSeeTails = 50;
 // Groups' shares of a control point differ from the table's by about this part of it.
 constexpr double kSpreadOfGroups = 0.7;
 
@@ -52,14 +59,21 @@ ControlEstimates::ControlEstimates(absl::Span<const double> measured, size_t con
   if (table_totals_[heaviest] < kClearDeviations / 2 * noise) return;
 
   table_rows_[heaviest] = table_totals_[heaviest];
+  const double size = std::accumulate(table_totals_.begin(), table_totals_.end(), 0.0) / noise;
+  const double large =
+      std::log(std::clamp(size, kSmallTable.size, kLargeTable.size) / kSmallTable.size) /
+      std::log(kLargeTable.size / kSmallTable.size);
+  const double chance_of_empty =
+      std::lerp(kSmallTable.chance_of_empty, kLargeTable.chance_of_empty, large);
+  const double decay =
+      std::pow(std::lerp(kSmallTable.decay, kLargeTable.decay, large), 1 / (0.5 + 0.5 * degree));
   const auto estimate = [&](size_t j, size_t inner) {
     const double seen = table_totals_[j] / noise;
-    const double expected =
-        std::pow(kTailDecay, 1 / (0.5 + 0.5 * degree)) * table_rows_[inner] / noise;
+    const double expected = decay * table_rows_[inner] / noise;
     if (seen > kClearDeviations) {
       table_rows_[j] = table_totals_[j];
     } else if (expected > 0.05) {
-      table_rows_[j] = noise * PosteriorTotal(seen, expected, kChanceOfEmpty);
+      table_rows_[j] = noise * PosteriorTotal(seen, expected, chance_of_empty);
     }
   };
   for (size_t j = heaviest + 1; j + 1 < controls; ++j) estimate(j, j - 1);
@@ -68,7 +82,7 @@ ControlEstimates::ControlEstimates(absl::Span<const double> measured, size_t con
     if (table_rows_[j] > noise) table_ = {std::min(table_.first, j), j};
     if (table_rows_[j] > kPossibleDeviations * noise) possible_ = {std::min(possible_.first, j), j};
   }
-  sees_tails_ = RowsOf(table_totals_) > kRowsToSeeTails * noise;
+  if (RowsOf(table_totals_) < kRowsToSeeTails * noise) table_ = {controls, 0};
 }
 
 double ControlEstimates::RowsOf(absl::Span<const double> totals) const {

@@ -23,10 +23,8 @@ class ControlEstimates {
     size_t first;
     size_t last;
   };
-  // Where the table has rows. It has none that stand out from the noise if first > last.
+  // Where the table has rows. It has too few to tell if first > last.
   Stretch table() const { return table_; }
-  // Whether the table is large enough for the stretches to be trusted.
-  bool sees_tails() const { return sees_tails_; }
 
   struct Group {
     std::vector<double> rows;  // At each control point. None is negative.
@@ -47,7 +45,6 @@ class ControlEstimates {
   std::vector<double> table_rows_;  // The posterior means.
   Stretch table_;
   Stretch possible_;
-  bool sees_tails_ = false;
 };
 
 }  // namespace optnoise::internal

@@ -3,6 +3,8 @@
 // A little of the allowance finds the centre and the bulk of the values. The rest measures a spline
 // whose knots go on outward, each twice as far as the last. That costs no more than one pair of
 // bounds, and shows with the whole allowance how far the rows really reach.
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -113,12 +115,10 @@ class MomentsWithoutBounds final : public Statistic {
     const auto bounds = ToKnots(estimates.table(), 0, points.size());
     table.bounds.push_back(
         {column(), spline.knots()[bounds.first / degree_], spline.knots()[bounds.last / degree_]});
-    const bool closed = estimates.sees_tails() && totals.scaled_away < 1;
-    if (!estimates.sees_tails()) {
-      table.notes.push_back(Concat("There are too few values of '", column(),
-                                   "' to trust its bounds, ",
-                                   "so intervals are open. Give bounds to close them."));
-    }
+    table.notes.push_back(Concat(
+        "The bounds of '", column(), "' were chosen privately: ",
+        absl::StrFormat("%.7g to %.7g.", table.bounds.back().low, table.bounds.back().high)));
+    const bool closed = totals.scaled_away < 1;
     bool beyond = false;
     for (size_t group = 0; group < groups.size(); ++group) {
       const ControlEstimates::Group rows = estimates.ForGroup(group);
@@ -176,7 +176,7 @@ class MomentsWithoutBounds final : public Statistic {
       for (const AskedFigure& asked : figures_)
         row.figures[asked.place] = OpenFigure(asked.kind, NAN);
     }
-    table.notes.push_back(Concat("There are too few values of '", column(),
+    table.notes.push_back(Concat("For this budget, too few people have a value of '", column(),
                                  "' to choose its bounds, so its figures are blank. Give bounds."));
     return absl::OkStatus();
   }

@@ -24,24 +24,28 @@ constexpr double kReachPenalty = 5;
 constexpr int kReachesPerOctave = 8;
 
 Histogram Pooled(const std::vector<Histogram>& groups) {
+  size_t size = 0;
+  for (const Histogram& group : groups) size += group.size();
   Histogram entries;
+  entries.reserve(size);
   for (const Histogram& group : groups) entries.insert(entries.end(), group.begin(), group.end());
   return Merged(std::move(entries));
 }
 
-// Of the values other than the centre.
+// Of the values other than the centre, rounded to six bits. That is all a scale needs, and it keeps
+// the histogram short.
 Histogram DistancesFrom(const Histogram& values, double centre) {
+  constexpr int64_t kStep = int64_t{1} << (52 - kBitsBelowGrid - 5);
   const int64_t centre_bucket = BucketOf(centre);
   Histogram distances;
-  std::ptrdiff_t below = 0;
   for (const auto& [bucket, weight] : values) {
     if (bucket == centre_bucket) continue;
-    below += bucket < centre_bucket ? 1 : 0;
-    distances.push_back(
-        {std::max<int64_t>(1, BucketOf(std::abs(GridPoint(bucket) - centre))), weight});
+    const int64_t distance =
+        std::max(kStep, BucketOf(std::abs(GridPoint(bucket) - centre)) / kStep * kStep);
+    if (distances.empty() || distances.back().bucket != distance)
+      distances.push_back({distance, 0});
+    distances.back().weight += weight;
   }
-  std::reverse(distances.begin(), distances.begin() + below);
-  std::ranges::inplace_merge(distances, distances.begin() + below, {}, &BucketWeight::bucket);
   return Merged(std::move(distances));
 }
 

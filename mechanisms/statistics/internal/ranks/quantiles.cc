@@ -1,4 +1,6 @@
 // Medians and other quantiles. Those of one column and bounds are drawn together.
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cfloat>
@@ -109,8 +111,9 @@ class Quantiles final : public Statistic {
       const double radius = location ? kScalesReported * location->scale : HUGE_VAL;
       table.bounds.push_back({of().column, centre - radius, centre + radius});
       table.notes.push_back(
-          Concat("Quantiles of '", of().column,
-                 "' are sought first within its bounds, and are not held to them."));
+          Concat("Quantiles of '", of().column, "' were sought first from ",
+                 absl::StrFormat("%.7g to %.7g", centre - radius, centre + radius),
+                 ", and are not held to those bounds."));
     }
     return absl::OkStatus();
   }

@@ -60,7 +60,7 @@ void ValuePrior::AddWindow(double low, double high, double weight) {
   if (!(half_width > 0) || std::isinf(half_width)) return;
   const int top = static_cast<int>(std::floor(std::log10(half_width) + std::log10(2.0)));
   for (const auto& [digits, share] :
-       {std::pair{1, 0.02}, {2, 0.12}, {3, 0.14}, {4, 0.1}, {6, 0.1}, {12, 0.32}}) {
+       {std::pair{1, 0.003}, {2, 0.04}, {3, 0.14}, {4, 0.1}, {6, 0.1}, {12, 0.4}}) {
     AddDecimals(low, high, top - digits, weight * share);
   }
   if (half_width >= 8 && top < 12) AddDecimals(low, high, 0, weight * 0.6);
@@ -77,7 +77,7 @@ ValuePrior ValuePrior::Between(double low, double high) {
 ValuePrior ValuePrior::Around(double centre, double scale) {
   ValuePrior prior;
   for (const auto& [scales, weight] :
-       {std::pair{1.0, 0.3}, {4.0, 0.6}, {16.0, 0.1}, {64.0, 4e-3}, {1e3, 2e-5}, {1e6, 1e-7}}) {
+       {std::pair{1.0, 0.6}, {4.0, 0.37}, {16.0, 0.03}, {64.0, 1e-3}, {1e3, 3e-6}, {1e6, 1e-8}}) {
     prior.AddWindow(centre - scales * scale, centre + scales * scale, weight);
   }
   prior.AddBuckets(centre, centre, 1e-3);
