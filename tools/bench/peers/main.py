@@ -9,6 +9,7 @@ import peers_groups
 import peers_noise
 import peers_queries
 import peers_response
+import peers_statistics
 import peers_tables
 
 SECTIONS = {
@@ -18,6 +19,7 @@ SECTIONS = {
     "queries": peers_queries.run,
     "tables": peers_tables.run,
     "groups": peers_groups.run,
+    "statistics": peers_statistics.run,
 }
 PACKAGES = "optnoise numpy opendp python-dp diffprivlib dp-accounting pipeline-dp multi-freq-ldpy"
 
