@@ -10,6 +10,13 @@ namespace {
 
 size_t PlaceInBlock(const uint64_t* entry) { return (*entry >> 32) % PersonLog::kBlockPeople; }
 
+template <size_t kCount, class T>
+std::array<T, kCount> FirstOf(const std::vector<T>& values) {
+  std::array<T, kCount> first{};
+  std::copy_n(values.begin(), kCount, first.begin());
+  return first;
+}
+
 }  // namespace
 
 PersonLog::PersonLog(const NewEntry& new_entry, size_t spare, Condense condense)
@@ -32,7 +39,7 @@ void PersonLog::PlaceFresh(size_t block, Sources sources, size_t* places, uint64
       size_t& place = places[PlaceInBlock(entry)];
       uint64_t* to = sorted + std::exchange(place, place + sources.size());
       const size_t whole = sources.size();
-#pragma GCC unroll 4
+#pragma GCC unroll 6
       for (size_t i = 0; i < whole; ++i) {
         to[i] = (entry[sources[i].index] & sources[i].mask) | sources[i].constant;
       }
@@ -64,10 +71,11 @@ void PersonLog::ForEachPerson(size_t block, std::vector<uint64_t>& scratch, Visi
   }
   // The usual sizes get loops of a fixed length.
   if (whole == 2) {
-    PlaceFresh(block, std::array{sources_[0], sources_[1]}, places.data(), scratch.data());
+    PlaceFresh(block, FirstOf<2>(sources_), places.data(), scratch.data());
   } else if (whole == 4) {
-    PlaceFresh(block, std::array{sources_[0], sources_[1], sources_[2], sources_[3]}, places.data(),
-               scratch.data());
+    PlaceFresh(block, FirstOf<4>(sources_), places.data(), scratch.data());
+  } else if (whole == 6) {
+    PlaceFresh(block, FirstOf<6>(sources_), places.data(), scratch.data());
   } else {
     PlaceFresh(block, absl::MakeConstSpan(sources_), places.data(), scratch.data());
   }

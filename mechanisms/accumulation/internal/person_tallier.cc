@@ -13,7 +13,11 @@
 namespace optnoise::internal {
 namespace {
 
+// These tune speed only.
 constexpr size_t kLeastSlots = 1024;
+constexpr uint32_t kCellsInCache = 1 << 14;
+constexpr size_t kFetchedAhead = 24;
+
 constexpr size_t kHistogramWords = 3;
 constexpr size_t kRowsWord = 1;
 constexpr size_t kBucketWord = 2;
@@ -112,7 +116,18 @@ PersonTallier::PersonTallier(const LoggedPeople& people)
 }
 
 void PersonTallier::AddBlock(size_t block) {
+  const bool has_many_cells = tallies_[kPeopleQuantity].AddressOf(kCellsInCache) != nullptr;
+  size_t fetched = 0;
   people_.pairs.ForEachPerson(block, sorted_, [&](uint32_t person, absl::Span<uint64_t> entries) {
+    // The people who come next follow in the same space, so their cells can be fetched now.
+    const size_t done = entries.end() - sorted_.data();
+    const size_t ahead = std::min(sorted_.size(), done + kFetchedAhead * words_);
+    for (fetched = std::max(fetched, done); has_many_cells && fetched < ahead; fetched += words_) {
+      for (const Tally& tally : tallies_) {
+        if (const void* total = tally.AddressOf(PersonLog::CellOf(&sorted_[fetched])))
+          __builtin_prefetch(total);
+      }
+    }
     fates_[person % PersonLog::kBlockPeople] = AddPerson(person, entries);
   });
   for (const auto& histogram : people_.histograms) {

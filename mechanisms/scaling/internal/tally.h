@@ -36,6 +36,8 @@ class Tally {
   };
   using Slices = std::array<Slice, 2>;
   static constexpr size_t kLoggedWords = 2;
+  // Longer rows would miss the cache at each step, so they only ever take a whole log.
+  static constexpr size_t kMostDirectCells = 128;
 
  public:
   // Adds to one size class without looking it up again. It lasts until the tally is next used.
@@ -43,7 +45,7 @@ class Tally {
    public:
     void Add(uint32_t cell, size_t bucket, absl::int128 amount) {
       Slice& slice = slices_[bucket];
-      if (cell < slice.by_cell.size()) {
+      if (slice.by_cell.size() <= kMostDirectCells && cell < slice.by_cell.size()) {
         slice.by_cell[cell] += amount;
       } else if (slice.log.is_at_chunk_end() || amount != static_cast<int64_t>(amount)) {
         tally_.AddSlowly(slice, {cell, size_class_, static_cast<int64_t>(bucket), amount});
@@ -65,6 +67,10 @@ class Tally {
   void Add(uint32_t cell, absl::int128 amount) {
     if (cell >= plain_.size()) plain_.resize(cell + 1);
     plain_[cell] += amount;
+  }
+  // The cell's total if there is one, for a caller that wants it in the cache.
+  const void* AddressOf(uint32_t cell) const {
+    return cell < plain_.size() ? &plain_[cell] : nullptr;
   }
   void Add(const TallyEntry& entry);
   ClassAdder AddPerson(uint32_t size_class) {

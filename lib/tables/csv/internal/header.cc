@@ -270,7 +270,7 @@ class HeaderSearch {
     std::string hint;
     if (!nearest_->is_utf8) {
       hint = ". That line is not UTF-8; save the file as CSV in UTF-8";
-    } else if (!format_.header_line && !format_.is_public) {
+    } else if (nearest_->names_found() == 0 && !format_.header_line && !format_.is_public) {
       hint =
           Concat(". If that is a title, pass --header-line: titles are skipped only if they have ",
                  "fewer cells than the header, up to the limit of ", kMostTitleRows, " title rows");
