@@ -53,16 +53,10 @@ absl::StatusOr<NoisePlan> PlanForm(const NoiseForm& form, const NoiseProblem& pr
     return Invalid("the mean of the loss diverges, overflows or is not a number under ", form.name,
                    " noise");
   }
-  NoisePlan plan = {std::string(form.name),
-                    request,
-                    type,
-                    std::move(fitted.noise),
-                    fitted.mu_used > 0 ? internal::kInfinity : problem.epsilon,
-                    fitted.delta_used,
-                    std::move(fitted.guarantee),
-                    loss,
-                    std::move(fitted.parameters),
-                    fitted.gamma,
+  NoisePlan plan = {std::string(form.name), request, type, std::move(fitted.noise),
+                    // NOLINTNEXTLINE(bugprone-narrowing-conversions): misreads infinity.
+                    fitted.mu_used > 0 ? internal::kInfinity : problem.epsilon, fitted.delta_used,
+                    std::move(fitted.guarantee), loss, std::move(fitted.parameters), fitted.gamma,
                     fitted.mu_used};
   plan.request.dimension = problem.dimension;
   return plan;
