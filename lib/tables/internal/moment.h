@@ -17,6 +17,7 @@ struct Moment {
   // The same for every way to write the moment, and read back by Parse.
   std::string Key() const;
   bool is_date() const;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes an ordering's 0 for a pointer.
   auto operator<=>(const Moment&) const = default;
 
   bool zoned = false;   // Then the time is in UTC. It equals no time that lacks a zone.

@@ -26,7 +26,7 @@ std::pair<int64_t, int64_t> DivideDown(int64_t number, int64_t divisor) {
 void AppendDigits(std::string& text, int64_t number, size_t places) {
   text.append(places, '0');
   for (size_t at = text.size(); number > 0; number /= 10)
-    text[--at] += static_cast<char>(number % 10);
+    text[--at] = static_cast<char>('0' + number % 10);
 }
 
 void AppendClock(std::string& text, int64_t second_of_day, int64_t microseconds) {
