@@ -21,11 +21,14 @@ static_assert(kGiantsShareOfSquare + kGiantsShareLeft * kGiantsShareLeft < 1);
 
 // None of these numbers bears on privacy, except that the steps must leave something in the purse.
 // Amounts of budget are in units of Purse::Scale, and numbers of people in units of its inverse.
-constexpr std::array kCountEpsilons = {0.005, 0.015, 0.05};  // Tried in turn, until one is clear.
-constexpr double kClearCount = 9;                            // In scales of its noise.
+constexpr std::array kCountEpsilons = {0.007, 0.02, 0.05};  // Tried in turn, until one is clear.
+// In scales of its noise. A small table that passed for a large one would get too weak a draw of
+// its typical size, and so any limit at all.
+constexpr double kClearCount = 14;
 constexpr double kEnoughPeople = 150;
 constexpr double kLeastDrawRange = 0.07;
-constexpr double kMostDrawRange = 0.15;
+constexpr double kMostDrawRange = 0.12;
+constexpr double kMostTypicalRange = 0.15;
 constexpr int kMostRedraws = 2;
 constexpr double kGiantsFalseAlarm = 1e-3;
 // Below this exponent b the drawn limit's square has no mean, and so neither has the error's.
@@ -51,7 +54,7 @@ class LimitChooser {
       least = typical / 4;
     }
     // Steeper than this, and the gain in noise of a far lower limit would outweigh all the people.
-    const double range = RangeFor(30, kLeastDrawRange);
+    const double range = RangeFor(130, kLeastDrawRange, kMostDrawRange);
     const double for_cells = question_.restored ? 1.75 * std::sqrt(question_.cells) : 0;
     const double steepness = std::min(7 + for_cells, range * chosen_.people / 7);
     OPTNOISE_RETURN_IF_ERROR(DrawLimit(least, range, std::max(steepness, kLeastSteepness), true));
@@ -68,9 +71,9 @@ class LimitChooser {
 
  private:
   // The range at which all the people together are worth so many nats.
-  double RangeFor(double nats, double least) const {
+  double RangeFor(double nats, double least, double most) const {
     return std::clamp(nats / std::max(chosen_.people, nats / scale_), least * scale_,
-                      kMostDrawRange * scale_);
+                      most * scale_);
   }
 
   absl::Status CountPeople() {
@@ -99,12 +102,13 @@ class LimitChooser {
         scores[at - first] += static_cast<double>(people) * (1 - (at - own) * (at - own) / 64.0);
       }
     }
-    // If the draw misses, a count's should err low, where giants will show it.
+    // If the draw misses, a count's should err low, where giants will show it. Most of a sum's
+    // octaves are absurd, so they start a few nats behind, which any real crowd makes up.
     std::vector<double> log_base(scores.size());
-    for (size_t i = 0; i < scores.size() && question_.whole; ++i) {
-      log_base[i] = -0.5 * static_cast<double>(i);
+    for (int at = first; at <= last; ++at) {
+      log_base[at - first] = question_.whole ? -0.5 * at : -std::log1p(at * at / 1024.0);
     }
-    const double range = RangeFor(question_.whole ? 14 : 26, 0);
+    const double range = RangeFor(question_.whole ? 16 : 36, 0, kMostTypicalRange);
     purse_.PayRange(range);
     OPTNOISE_ASSIGN_OR_RETURN(const size_t drawn,
                               DrawExponential(log_base, range, scores, SecureBits()));

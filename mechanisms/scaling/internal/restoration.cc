@@ -159,11 +159,14 @@ RestoredTotal Restore(const NoisyScaledTotal& total, const std::string& figure) 
   const RemovedEstimate removed(total);
   const bool open = limit.too_few_people || limit.giants_remain;
 
-  // In a table whose cells are all alike, the removed total is more surely spread like them.
+  // The removed total is more surely spread like the cells if they are all alike, if its people are
+  // in many of them, as they are where Gaussian noise won, and if there are many people.
   const auto count = static_cast<double>(cells.size());
   const double unevenness =
       count * std::inner_product(shares.begin(), shares.end(), shares.begin(), 0.0) - 1;
-  const double doubt = std::min(1.2, 0.6 + 2 * std::sqrt(std::max(0.0, unevenness)));
+  const double doubt =
+      std::min(1.3, (limit.gaussian ? 0.25 : 0.6) + 2 * std::sqrt(std::max(0.0, unevenness)) +
+                        150 / std::max(limit.people, 1.0));
 
   RestoredTotal restored;
   restored.figures.reserve(cells.size());
@@ -178,8 +181,9 @@ RestoredTotal Restore(const NoisyScaledTotal& total, const std::string& figure) 
     const double bar = 1.07 * total.bar_in_deviations * noise;  // The model is itself estimated.
     const double of_total = removed.deviation * share;
     const double misplaced = doubt * (removed.positive + removed.negative) * share;
-    double below = std::hypot(bar, misplaced, 2 * removed.trust * of_total);
-    const double above = std::hypot(bar, 1.3 * misplaced, 1.7 * of_total + removed.unsure * share);
+    double below = std::hypot(bar, misplaced, 1.7 * removed.trust * of_total);
+    const double above = std::hypot(
+        bar, 1.3 * misplaced, (1.7 - 0.2 * removed.trust) * of_total + removed.unsure * share);
     if (!total.margins.empty()) {
       below += total.deviation * SelectionBias(total.margins[i], limit.gaussian);
     }
@@ -191,9 +195,9 @@ RestoredTotal Restore(const NoisyScaledTotal& total, const std::string& figure) 
         *end = std::max(*end, 0.0);
       }
     } else if (open) {
+      // Not even the size or the sign of such a sum is known.
       estimate.low = -kInfinity;
-      // Even the size of a sum is unknown without people to tell it.
-      if (limit.too_few_people) estimate.value = kNoValue;
+      estimate.value = kNoValue;
     }
     restored.figures.push_back(estimate);
   }
@@ -221,7 +225,8 @@ std::vector<std::string> NotesOn(const ChosenLimit& chosen, const PersonLimit& l
              chosen.norm == 2 ? " (root of the squares over the groups), with Gaussian noise"
                               : " in all, with Laplace noise");
   if (limit.giants_remain) {
-    return {Concat(note, ". Some people are far above it, so intervals are open.")};
+    return {
+        Concat(note, ". Some people are far above it, so intervals are open and a sum is blank.")};
   }
   if (std::isnan(chosen.scaled_away)) return {Concat(note, '.')};
   if (chosen.scaled_away < 0.001)

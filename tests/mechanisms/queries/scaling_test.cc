@@ -140,10 +140,10 @@ TEST(Scaling, ChoosingALimitPaysInBothForms) {
     const double after = purse.Left(gaussian).amount;
     if (gaussian) {
       EXPECT_LT(
-          after * after + std::pow(1.2533 * 0.005 * scale, 2) + std::pow(0.6266 * 0.07 * scale, 2),
+          after * after + std::pow(1.2533 * 0.007 * scale, 2) + std::pow(0.6266 * 0.07 * scale, 2),
           before * before);
     } else {
-      EXPECT_LT(after + 0.075 * scale, before);
+      EXPECT_LT(after + 0.077 * scale, before);
     }
     EXPECT_GT(after, 0.5 * before);
   }
