@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(optnoise VERSION 0.1.0 LANGUAGES CXX
+project(optnoise VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Differential privacy with the least noise, sampled exactly")
 
 option(OPTNOISE_WERROR "Treat compiler warnings as errors" OFF)

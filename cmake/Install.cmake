@@ -15,7 +15,8 @@ endif()
 
 install(EXPORT optnoise NAMESPACE optnoise:: FILE optnoiseTargets.cmake
         DESTINATION ${package_folder})
-write_basic_package_version_file(optnoiseConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier version keeps building.
+write_basic_package_version_file(optnoiseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/optnoiseConfig.cmake cmake/Dependencies.cmake
               ${PROJECT_BINARY_DIR}/optnoiseConfigVersion.cmake
         DESTINATION ${package_folder})
