@@ -45,13 +45,15 @@ double TwoLaplacesTail(double chance) {
 // Laplace noise has no memory, so under a margin of ln(40) scales no truth is too low.
 double SelectionBias(double margin, bool gaussian) {
   if (margin > 6) return 0;
-  if (!gaussian) return margin * std::numbers::sqrt2 < std::log(40.0) ? kInfinity : 0.5;
+  if (!gaussian && margin * std::numbers::sqrt2 < std::log(40.0)) return kInfinity;
+  if (!gaussian) return 0.5;
   const auto share_above = [margin](double drop) {
     return ChanceAbove(drop) / ChanceAbove(drop - margin);
   };
   constexpr double kFarthest = 30;
   const double drop = WhereFallsTo(share_above, 0.025, kFarthest);
-  return drop == kFarthest ? kInfinity : std::max(0.0, drop - 1.96);
+  if (drop == kFarthest) return kInfinity;
+  return std::max(0.0, drop - 1.96);
 }
 
 absl::StatusOr<GroupThreshold> GroupThreshold::Create(Allowance allowance,

@@ -31,7 +31,9 @@ class BoundedStatistic final : public Statistic {
     }
   }
 
-  double weight() const override { return std::max<double>(1, std::ssize(asked_.columns)); }
+  double weight() const override {
+    return std::max(1.0, static_cast<double>(asked_.columns.size()));
+  }
 
   absl::Status Prepare(const RowReach& /*reach*/, Allowance allowance) override {
     OPTNOISE_ASSIGN_OR_RETURN(TotalsDesign design, TotalsDesign::For(asked_, allowance));

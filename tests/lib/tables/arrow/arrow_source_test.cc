@@ -14,7 +14,7 @@
 namespace optnoise {
 namespace {
 
-using Names = std::vector<std::string>;
+using KeyTexts = std::vector<std::string>;
 
 template <class Cell>
 std::string BytesOf(const std::vector<Cell>& cells) {
@@ -23,7 +23,7 @@ std::string BytesOf(const std::vector<Cell>& cells) {
 
 // An Arrow column over buffers of its own. An empty buffer is absent.
 struct TestColumn {
-  TestColumn(const char* format, int64_t rows, Names given) : bytes(std::move(given)) {
+  TestColumn(const char* format, int64_t rows, KeyTexts given) : bytes(std::move(given)) {
     for (const std::string& buffer : bytes)
       buffers.push_back(buffer.empty() ? nullptr : &buffer[0]);
     schema.format = format;
@@ -40,7 +40,7 @@ struct TestColumn {
     array.dictionary = &values.array;
   }
 
-  Names bytes;
+  KeyTexts bytes;
   std::vector<const void*> buffers;
   ArrowSchema schema = {};
   ArrowArray array = {};
@@ -91,12 +91,12 @@ struct TestStream {
   int held = 0;  // Structures that are not released yet.
 };
 
-absl::StatusOr<Names> ReadCells(TestStream& table, ColumnUse use = ColumnUse::kKey) {
+absl::StatusOr<KeyTexts> ReadCells(TestStream& table, ColumnUse use = ColumnUse::kKey) {
   ArrowArrayStream stream = table.Export();
   OPTNOISE_ASSIGN_OR_RETURN(ArrowSource source, ArrowSource::FromStream(&stream));
   EXPECT_EQ(stream.release, nullptr);
   OPTNOISE_RETURN_IF_ERROR(source.Open({{"key", use}}, BadCells::kStop));
-  Names cells;
+  KeyTexts cells;
   while (true) {
     OPTNOISE_ASSIGN_OR_RETURN(const Batch* batch, source.Next());
     if (batch == nullptr) return cells;
@@ -108,43 +108,44 @@ absl::StatusOr<Names> ReadCells(TestStream& table, ColumnUse use = ColumnUse::kK
   }
 }
 
-absl::StatusOr<Names> ReadCells(TestColumn& column, ColumnUse use = ColumnUse::kKey) {
+absl::StatusOr<KeyTexts> ReadCells(TestColumn& column, ColumnUse use = ColumnUse::kKey) {
   TestStream table = {&column.schema, &column.array};
   return ReadCells(table, use);
 }
 
 template <class Cell>
-absl::StatusOr<Names> ReadCells(const char* format, const std::vector<Cell>& cells,
-                                ColumnUse use = ColumnUse::kKey) {
+absl::StatusOr<KeyTexts> ReadCells(const char* format, const std::vector<Cell>& cells,
+                                   ColumnUse use = ColumnUse::kKey) {
   TestColumn column(format, std::ssize(cells), {"", BytesOf(cells)});
   return ReadCells(column, use);
 }
 
 TEST(ArrowSource, SpellsNumbers) {
-  EXPECT_EQ(Must(ReadCells<int8_t>("c", {-128, 7})), (Names{"-128", "7"}));
-  EXPECT_EQ(Must(ReadCells<uint64_t>("L", {UINT64_MAX, 7})), (Names{"18446744073709551615", "7"}));
-  EXPECT_EQ(Must(ReadCells<double>("g", {7, NAN, -0.0})), (Names{"7", "", "0"}));
-  EXPECT_EQ(Must(ReadCells<double>("g", {7, NAN, 0.1})), (Names{"7", "", "0.1"}));
-  EXPECT_EQ(Must(ReadCells<uint16_t>("e", {0x3E00, 0xC000, 0x7E00})), (Names{"1.5", "-2", ""}));
+  EXPECT_EQ(Must(ReadCells<int8_t>("c", {-128, 7})), (KeyTexts{"-128", "7"}));
+  EXPECT_EQ(Must(ReadCells<uint64_t>("L", {UINT64_MAX, 7})),
+            (KeyTexts{"18446744073709551615", "7"}));
+  EXPECT_EQ(Must(ReadCells<double>("g", {7, NAN, -0.0})), (KeyTexts{"7", "", "0"}));
+  EXPECT_EQ(Must(ReadCells<double>("g", {7, NAN, 0.1})), (KeyTexts{"7", "", "0.1"}));
+  EXPECT_EQ(Must(ReadCells<uint16_t>("e", {0x3E00, 0xC000, 0x7E00})), (KeyTexts{"1.5", "-2", ""}));
   EXPECT_TRUE(
       FailsWith(ReadCells<float>("f", {1, 0x1p24F}), "row 1 (from 0): a float key of 2^24"));
   const std::vector<__int128> units = {700, -5, 0, __int128{1} << 100};
   EXPECT_EQ(Must(ReadCells("d:38,2", units)),
-            (Names{"7", "-0.05", "0", "12676506002282294014967032053.76"}));
+            (KeyTexts{"7", "-0.05", "0", "12676506002282294014967032053.76"}));
   EXPECT_EQ(Must(ReadCells("d:38,2", units, ColumnUse::kNumber)),
-            (Names{"7", "-0.05", "0", Concat(12676506002282294014967032053.76)}));
-  EXPECT_EQ(Must(ReadCells<int32_t>("d:9,-2,32", {-12})), Names{"-1200"});
+            (KeyTexts{"7", "-0.05", "0", Concat(12676506002282294014967032053.76)}));
+  EXPECT_EQ(Must(ReadCells<int32_t>("d:9,-2,32", {-12})), KeyTexts{"-1200"});
 }
 
 TEST(ArrowSource, SpellsTimes) {
   EXPECT_EQ(Must(ReadCells<int32_t>("tdD", {-719'162, 19'727, 2'932'896})),
-            (Names{"0001-01-01", "2024-01-05", "9999-12-31"}));
+            (KeyTexts{"0001-01-01", "2024-01-05", "9999-12-31"}));
   EXPECT_EQ(Must(ReadCells<int64_t>("tsn:", {0, -1})),
-            (Names{"1970-01-01", "1969-12-31 23:59:59.999999"}));
-  EXPECT_EQ(Must(ReadCells<int64_t>("tss:-03:30", {0})), Names{"1969-12-31 20:30:00-03:30"});
+            (KeyTexts{"1970-01-01", "1969-12-31 23:59:59.999999"}));
+  EXPECT_EQ(Must(ReadCells<int64_t>("tss:-03:30", {0})), KeyTexts{"1969-12-31 20:30:00-03:30"});
   EXPECT_EQ(Must(ReadCells<int64_t>("tDm", {-1, 172'800'000})),
-            (Names{"-1 day, 23:59:59.999000", "2 days, 0:00:00"}));
-  EXPECT_EQ(Must(ReadCells<int32_t>("tts", {3661})), Names{"01:01:01"});
+            (KeyTexts{"-1 day, 23:59:59.999000", "2 days, 0:00:00"}));
+  EXPECT_EQ(Must(ReadCells<int32_t>("tts", {3661})), KeyTexts{"01:01:01"});
   for (const int64_t far : {INT64_MIN, INT64_MAX}) {
     EXPECT_TRUE(
         FailsWith(ReadCells<int64_t>("tss:+01:00", {0, far}), "row 1 (from 0): a key's year"));
@@ -156,13 +157,13 @@ TEST(ArrowSource, SpellsTimes) {
 
 TEST(ArrowSource, FollowsOffsetsNullsAndDictionaries) {
   TestColumn texts("u", 4, {"\x0b", BytesOf<int32_t>({0, 1, 3, 6, 10}), "abbcccdddd"});
-  EXPECT_EQ(Must(ReadCells(texts)), (Names{"a", "bb", "", "dddd"}));
+  EXPECT_EQ(Must(ReadCells(texts)), (KeyTexts{"a", "bb", "", "dddd"}));
   texts.array.offset = 1;
   texts.array.length = 3;
   TestColumn codes("c", 5, {"\x17", BytesOf<int8_t>({2, 2, 0, 99, 1})});
   codes.Encode(texts);
   TestStream table = {&codes.schema, &codes.array, 2, 1};
-  EXPECT_EQ(Must(ReadCells(table)), (Names{"dddd", "bb", "", "", "dddd", "bb", "", ""}));
+  EXPECT_EQ(Must(ReadCells(table)), (KeyTexts{"dddd", "bb", "", "", "dddd", "bb", "", ""}));
   EXPECT_EQ(table.held, 0);
   codes.array.null_count = 0;
   EXPECT_TRUE(FailsWith(ReadCells(codes), "row 3 (from 0): its code is not in"));
@@ -172,7 +173,7 @@ TEST(ArrowSource, ReadsViews) {
   const std::string views =
       BytesOf<int32_t>({2}) + "hi" + std::string(10, '\0') + BytesOf<int32_t>({13, 0, 1, 2});
   TestColumn column("vu", 2, {"", views, "unused", "..thirteen long", BytesOf<int64_t>({6, 15})});
-  EXPECT_EQ(Must(ReadCells(column)), (Names{"hi", "thirteen long"}));
+  EXPECT_EQ(Must(ReadCells(column)), (KeyTexts{"hi", "thirteen long"}));
 }
 
 TEST(ArrowSource, AnEnginesErrorIsNotQuoted) {
@@ -200,7 +201,7 @@ TEST(ArrowSource, OnlyRowsThatUseABadEntryAreSkipped) {
     for (const uint32_t cell : batch.cells) ++counts.at(cell);
   }));
   EXPECT_EQ(counts, (std::vector{20'000, 10'000}));
-  EXPECT_EQ(keyer.CellNames(1), Names{"1970-01-03"});
+  EXPECT_EQ(keyer.CellNames(1), KeyTexts{"1970-01-03"});
   EXPECT_EQ(keyer.Report().bad, 10'000);
 }
 
