@@ -46,7 +46,8 @@ struct TableReader::State {
     line = block.lines[row];
     skipped_rows += std::exchange(blank_lines, 0);
     for (size_t column = 0; column < cells.size(); ++column) {
-      const std::string_view cell = cells[column] = block.Cell(row, header().positions[column]);
+      const std::string_view cell = block.Cell(row, header().positions[column]);
+      cells[column] = cell;
       if (block_is_ascii || internal::IsAscii(cell) || internal::IsUtf8(cell)) continue;
       status = Invalid(header().Place(line, column), ": ", internal::kNotUtf8Cell);
       return;

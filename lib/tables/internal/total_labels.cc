@@ -4,6 +4,8 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <bitset>
+#include <optional>
 #include <string>
 
 #include "optnoise/lib/support/internal/text.h"
@@ -58,6 +60,31 @@ const absl::flat_hash_set<std::string>& TotalLabels() {
   return *labels;
 }
 
+// A number for three ASCII letters that no accent follows, which folding only puts in lower case.
+constexpr size_t kOpenings = 1 << 15;
+std::optional<size_t> OpeningOf(std::string_view text) {
+  if (text.size() < 3 || (text.size() > 3 && (text[3] & 0x80) != 0)) return std::nullopt;
+  size_t opening = 0;
+  for (const char letter : text.substr(0, 3)) {
+    if (!absl::ascii_isalpha(letter)) return std::nullopt;
+    opening = opening * 32 + (letter & 31);
+  }
+  return opening;
+}
+
+// This rules out most texts without the cost of folding them.
+bool MayOpenLabel(std::string_view text) {
+  static const auto openings = [] {
+    std::bitset<kOpenings> used;
+    for (const std::string& label : TotalLabels()) {
+      if (const auto opening = OpeningOf(label.substr(0, 3))) used.set(*opening);
+    }
+    return used;
+  }();
+  const std::optional<size_t> opening = OpeningOf(text);
+  return !opening || openings[*opening];
+}
+
 }  // namespace
 
 bool IsTotalLabel(std::string_view text) {
@@ -65,7 +92,7 @@ bool IsTotalLabel(std::string_view text) {
       absl::ascii_isdigit(text.back())) {
     return false;
   }
-  return TotalLabels().contains(BareLabel(text));
+  return MayOpenLabel(text) && TotalLabels().contains(BareLabel(text));
 }
 
 }  // namespace optnoise::internal

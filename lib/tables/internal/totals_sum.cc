@@ -14,17 +14,18 @@ constexpr double kTotalTolerance = 1e-6;
 }  // namespace
 
 void TotalsSum::Add(int64_t row_number, absl::Span<const double> values) {
-  sums_.resize(values.size());
+  const bool is_first = sums_.empty();
+  if (is_first) last_.values = sums_ = std::vector<double>(values.size());
   last_.number = row_number;
-  last_.values.resize(values.size());
   double size = 0;
   for (size_t i = 0; i < values.size(); ++i) {
-    last_.values[i] = std::isfinite(values[i]) ? values[i] : 0;
-    sums_[i] += last_.values[i];
-    size += std::abs(last_.values[i]);
+    const double value = std::isfinite(values[i]) ? values[i] : 0;
+    last_.values[i] = value;
+    sums_[i] += value;
+    size += std::abs(value);
   }
   nonzero_rows_ += size > 0 ? 1 : 0;
-  if (first_.values.empty()) first_ = last_;
+  if (is_first) first_ = last_;
   if (size > largest_size_) {
     largest_ = last_;
     largest_size_ = size;

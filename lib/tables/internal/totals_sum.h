@@ -14,7 +14,7 @@ namespace optnoise::internal {
 // Finds a row that is the sum of all the others in every column.
 class TotalsSum {
  public:
-  // A value that is not finite counts as 0.
+  // Every row has as many values. One that is not finite counts as 0.
   void Add(int64_t row_number, absl::Span<const double> values);
   // It must be the first, the last or the largest, and have at least two others that are not 0.
   std::optional<int64_t> RowThatAddsUp() const;

@@ -35,8 +35,14 @@ absl::StatusOr<std::vector<CheckedTable::Column>> InFileOrder(const TableReader&
 
 // Near enough to tell whether a row adds up like a total.
 double Roughly(std::string_view decimal) {
+  const char* const end = decimal.data() + decimal.size();
+  int64_t whole = 0;  // Which is quicker to read.
+  if (const auto read = std::from_chars(decimal.data(), end, whole);
+      read.ptr == end && read.ec == std::errc()) {
+    return static_cast<double>(whole);
+  }
   double value = 0;
-  std::from_chars(decimal.data(), decimal.data() + decimal.size(), value);
+  std::from_chars(decimal.data(), end, value);
   return value;
 }
 
