@@ -77,7 +77,8 @@ absl::Status CsvSource::Open(const std::vector<ColumnRequest>& columns, BadCells
   std::vector<std::string> names;
   names.reserve(columns.size());
   for (const ColumnRequest& column : columns) names.push_back(column.name);
-  OPTNOISE_ASSIGN_OR_RETURN(internal::Header header, FindHeader(state.text, names, state.format));
+  OPTNOISE_ASSIGN_OR_RETURN(internal::Header header,
+                            FindHeader(state.text, names, state.format, bad_cells));
   state.columns = columns;
   state.bad_cells = bad_cells;
   state.ending.reset();

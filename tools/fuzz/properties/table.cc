@@ -99,6 +99,7 @@ absl::Status CheckTable(std::string_view bytes) {
     OPTNOISE_REQUIRE(IsClearRefusal(table.status()));
     return absl::OkStatus();
   }
+  const int64_t header_line = table->line();
   TextRows rows;
   for (int64_t line = table->line(); table->Next(); line = table->line()) {
     OPTNOISE_REQUIRE(table->line() > line);
@@ -109,6 +110,7 @@ absl::Status CheckTable(std::string_view bytes) {
     }
   }
   OPTNOISE_REQUIRE(table->status().ok() || IsClearRefusal(table->status()));
+  format.header_line = header_line;
   OPTNOISE_RETURN_IF_ERROR(CheckSkipping(bytes.substr(1), columns, format, rows));
   return rows.empty() ? absl::OkStatus() : CheckRewritten(rows);
 }

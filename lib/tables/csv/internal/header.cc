@@ -102,7 +102,6 @@ Candidate AsCandidate(std::string_view text, const Record& record,
         CellText(text.data() + record.starts[i], text.data() + record.starts[i + 1] - 1, copies);
     if (cell.empty()) continue;
     header.named_width = i + 1;
-    header.is_quoted &= text[record.starts[i]] == '"';
     ++candidate.filled_cells;
     candidate.is_utf8 &= IsUtf8(cell);
     note(exact, std::string(cell), i);
@@ -124,8 +123,12 @@ Candidate AsCandidate(std::string_view text, const Record& record,
 
 class HeaderSearch {
  public:
-  HeaderSearch(TextWindow& text, const std::vector<std::string>& wanted, const TableFormat& format)
-      : text_(text), wanted_(wanted), format_(format) {}
+  HeaderSearch(TextWindow& text, const std::vector<std::string>& wanted, const TableFormat& format,
+               BadCells bad_cells)
+      : text_(text),
+        wanted_(wanted),
+        format_(format),
+        skips_titles_(bad_cells == BadCells::kStop) {}
 
   absl::StatusOr<Header> Run() {
     OPTNOISE_RETURN_IF_ERROR(StartText(text_));
@@ -145,7 +148,7 @@ class HeaderSearch {
       if (!blank && line_ >= format_.header_line.value_or(0)) {
         OPTNOISE_ASSIGN_OR_RETURN(const Candidate* const found, Match());
         if (found != nullptr) return Accept(*found);
-        if (format_.header_line) break;
+        if (format_.header_line || !skips_titles_) break;
         for (const Candidate& split : splits_) {
           above_.push_back(
               {split.header.dialect.separator, split.header.named_width, split.header.width});
@@ -270,6 +273,8 @@ class HeaderSearch {
     std::string hint;
     if (!nearest_->is_utf8) {
       hint = ". That line is not UTF-8; save the file as CSV in UTF-8";
+    } else if (nearest_->names_found() == 0 && !format_.header_line && !skips_titles_) {
+      hint = ". If that is a title, pass --header-line: with --bad-cells skip, none is skipped";
     } else if (nearest_->names_found() == 0 && !format_.header_line && !format_.is_public) {
       hint =
           Concat(". If that is a title, pass --header-line: titles are skipped only if they have ",
@@ -284,6 +289,7 @@ class HeaderSearch {
   TextWindow& text_;
   const std::vector<std::string>& wanted_;
   const TableFormat& format_;
+  bool skips_titles_;
   std::string separators_;
   bool return_ends_line_ = true;
   int64_t line_ = 1;
@@ -302,12 +308,12 @@ std::string Header::Place(int64_t on_line, size_t column) const {
 }
 
 absl::StatusOr<Header> FindHeader(TextWindow& text, const std::vector<std::string>& wanted,
-                                  const TableFormat& format) {
+                                  const TableFormat& format, BadCells bad_cells) {
   if (const char separator = format.separator.value_or(',');
       separator != '\t' && (separator == '"' || !absl::ascii_ispunct(separator))) {
     return Invalid("a separator must be a tab, or a punctuation mark other than the quote");
   }
-  return HeaderSearch(text, wanted, format).Run();
+  return HeaderSearch(text, wanted, format, bad_cells).Run();
 }
 
 }  // namespace optnoise::internal

@@ -11,6 +11,7 @@
 #include "optnoise/lib/tables/csv/internal/record.h"
 #include "optnoise/lib/tables/csv/internal/text_window.h"
 #include "optnoise/lib/tables/csv/table_format.h"
+#include "optnoise/lib/tables/source.h"
 
 namespace optnoise::internal {
 
@@ -27,14 +28,14 @@ struct Header {
   int64_t next_line = 0;
   size_t width = 0;        // Its cells,
   size_t named_width = 0;  // and those up to the last that is not empty.
-  bool is_quoted = true;   // Each of those is.
   std::vector<std::string> names;
   std::vector<size_t> positions;  // Of each name.
 };
 
 // The first row that holds every wanted name or, if none is wanted, the first that is not empty.
+// Under BadCells::kSkip a row may have any width and so pass for a header: no titles are skipped.
 // The window is left at the row after it.
 absl::StatusOr<Header> FindHeader(TextWindow& text, const std::vector<std::string>& wanted,
-                                  const TableFormat& format);
+                                  const TableFormat& format, BadCells bad_cells = BadCells::kStop);
 
 }  // namespace optnoise::internal

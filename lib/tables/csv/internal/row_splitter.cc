@@ -31,10 +31,6 @@ RowSplitter::RowSplitter(TextWindow text, Header header, Multiline multiline, Ba
       // There, "" is how programs write a missing value.
       keeps_quoted_empty_rows_(header_.width == 1),
       line_(header_.next_line) {
-  // Where a refusal is ruled out, the header is the best evidence of what the writer does.
-  if (multiline == Multiline::kChecked && bad_cells == BadCells::kSkip && header_.is_quoted) {
-    multiline_ = Multiline::kYes;
-  }
   // This also bounds how often a line is scanned again after bad rows above it.
   if (multiline_ != Multiline::kYes) {
     header_.dialect.most_multiline_cells = multiline == Multiline::kNo ? 0 : header_.width;
@@ -63,7 +59,7 @@ void RowSplitter::MakeRoom(RowBlock& block) const {
 }
 
 bool RowSplitter::TakePlainLines(RowBlock& block) {
-  if (header_.dialect.return_ends_line) return true;
+  if (header_.dialect.return_ends_line || in_bad_quotes_) return true;
   const std::string_view text = text_.unread();
   MakeRoom(block);
   if (line_cells_.size() <= text.size()) line_cells_.resize(text.size() + 1);
@@ -95,17 +91,24 @@ bool RowSplitter::TakePlainLines(RowBlock& block) {
 bool RowSplitter::TakeRecord(RowBlock& block) {
   const std::string_view text = text_.unread();
   if (text.empty()) return false;
-  ScanRecord(text, text_.exhausted(), header_.dialect, record_);
+  Dialect dialect = header_.dialect;
+  if (in_bad_quotes_) dialect.most_multiline_cells = 0;
+  ScanRecord(text, text_.exhausted(), dialect, record_);
   if (record_.kind == Record::Kind::kNeedsMore) return false;
   if (record_.kind != Record::Kind::kWhole) {
-    const bool is_one_row =
-        multiline_ == Multiline::kYes && record_.kind == Record::Kind::kPastLimit;
-    discarding_ = is_one_row ? Discarding::kRecord : Discarding::kLine;
+    // Only a limit can make a bad record of what a writer has quoted.
+    const bool is_past_limit = record_.kind == Record::Kind::kPastLimit;
+    discarding_ = Discarding::kLine;
+    if (is_past_limit && multiline_ == Multiline::kYes) {
+      discarding_ = Discarding::kRecord;
+    } else if (in_bad_quotes_ || (is_past_limit && multiline_ == Multiline::kChecked)) {
+      discarding_ = Discarding::kLineCountingQuotes;
+    }
     return Refuse(block, record_.cells(), record_.cause);
   }
   if (record_.line_breaks > 0 && multiline_ == Multiline::kChecked &&
       LinesCouldBeRows(text.substr(0, record_.starts.back() - 1))) {
-    discarding_ = Discarding::kLine;
+    discarding_ = Discarding::kLineCountingQuotes;
     const size_t line_end = text.find_first_of(header_.dialect.return_ends_line ? "\r\n" : "\n");
     const auto next_cell = std::upper_bound(record_.starts.begin(), record_.starts.end(), line_end);
     return Refuse(block, next_cell - record_.starts.begin() - 1,
@@ -117,6 +120,8 @@ bool RowSplitter::TakeRecord(RowBlock& block) {
   const size_t first_cell = used_starts_;
   for (const uint32_t start : record_.starts) block.starts[used_starts_++] = text_.offset() + start;
   const bool go_on = TakeRow(block, first_cell, record_.cells());
+  if (in_bad_quotes_)
+    in_bad_quotes_ = std::count(text.data(), text.data() + record_.size, '"') % 2 == 0;
   text_.Consume(record_.size);
   line_ += 1 + record_.line_breaks;
   return go_on;
@@ -160,22 +165,19 @@ bool RowSplitter::DiscardRest() {
   // A line end is seen whole or not at all.
   const size_t spare = text_.exhausted() ? 0 : kMostLineEndBytes;
   while (at + spare < text.size() && discarding_ != Discarding::kNothing) {
-    if (text[at] == '"' && discarding_ != Discarding::kLine) {
-      discarding_ =
-          discarding_ == Discarding::kRecord ? Discarding::kRecordInQuotes : Discarding::kRecord;
-    }
+    if (text[at] == '"' && discarding_ != Discarding::kLine) in_bad_quotes_ = !in_bad_quotes_;
     const size_t line_end = text[at] > '\r' ? 0 : LineEndSize(text, at, header_.dialect);
     at += std::max<size_t>(line_end, 1);
     if (line_end == 0) continue;
     ++line_;
-    if (discarding_ != Discarding::kRecordInQuotes) discarding_ = Discarding::kNothing;
+    if (discarding_ != Discarding::kRecord || !in_bad_quotes_) discarding_ = Discarding::kNothing;
   }
   text_.Consume(at);
   return discarding_ == Discarding::kNothing;
 }
 
 // True if every line is empty or has the separators of a row. One short line, such as a note, must
-// not hide many rows, so it is also true if most lines, and at least three, have just that many.
+// not hide many rows, so it is also true if most lines have them and three have just that many.
 bool RowSplitter::LinesCouldBeRows(std::string_view record) const {
   const char separator = header_.dialect.separator;
   const char* const line_ends = header_.dialect.return_ends_line ? "\r\n" : "\n";
@@ -192,7 +194,7 @@ bool RowSplitter::LinesCouldBeRows(std::string_view record) const {
     wide_enough += cells >= header_.named_width ? 1 : 0;
     fitting += cells >= header_.named_width && cells <= header_.width ? 1 : 0;
   }
-  return wide_enough == lines || (fitting >= 3 && 2 * fitting > lines);
+  return wide_enough == lines || (fitting >= 3 && 2 * wide_enough > lines);
 }
 
 std::string RowSplitter::WidthProblem(size_t cells) const {

@@ -6,7 +6,8 @@
 // - Under kYes the writer has quoted every cell that needs it, so each record is one of its rows.
 // - Under kChecked a record of several lines is bad if each could be a row. A writer that never
 //   quotes, and puts no line break in a cell, writes only such lines. So a stray quote is refused
-//   or, under BadCells::kSkip, costs its own line alone.
+//   or, under BadCells::kSkip, costs its own line alone. If a writer does quote, the quotes of such
+//   a record pair up at its end, and until then each line stands alone. So it reaches no other row.
 #pragma once
 
 #include <absl/status/status.h>
@@ -120,8 +121,9 @@ class RowSplitter {
   const char* buffer_ = nullptr;  // That the block's `starts` refer to.
 
   // What is left of a bad row, which may be larger than memory.
-  enum class Discarding { kNothing, kLine, kRecord, kRecordInQuotes };
+  enum class Discarding { kNothing, kLine, kLineCountingQuotes, kRecord };
   Discarding discarding_ = Discarding::kNothing;
+  bool in_bad_quotes_ = false;  // A bad record has had an odd number of quotes so far.
 };
 
 }  // namespace optnoise::internal

@@ -33,7 +33,7 @@ inline Reading ReadRows(std::string text, const std::vector<std::string>& column
                         size_t block_bytes = TextWindow::kBlockBytes) {
   Reading reading;
   TextWindow window = TextWindow::FromText(std::move(text), block_bytes);
-  const absl::StatusOr<Header> header = FindHeader(window, columns, format);
+  const absl::StatusOr<Header> header = FindHeader(window, columns, format, bad_cells);
   reading.status = header.status();
   if (!header.ok()) return reading;
   RowSplitter splitter(std::move(window), *header, format.multiline, bad_cells);

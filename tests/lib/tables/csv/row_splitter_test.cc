@@ -95,8 +95,7 @@ TEST(RowSplitter, OnePersonIsRefusedOrLeavesTheOthersAsTheyWere) {
           const size_t own_rows_read = std::erase_if(after.rows, std::not_fn(IsOther));
           ASSERT_EQ(after.rows, before.rows) << text;
           // Only the holder knows whether lines that could be rows are one cell.
-          if (writer.quoting != Writer::Quoting::kWhereNeeded || bad_cells == BadCells::kStop ||
-              multiline == Multiline::kYes) {
+          if (!quotes || bad_cells == BadCells::kStop || multiline == Multiline::kYes) {
             ASSERT_LE(own_rows_read, own_rows) << text;
           }
         }
@@ -143,13 +142,19 @@ TEST(RowSplitter, ReadsTheSameAtAnyBlockSizeAndWithAnyInstructionSet) {
 }
 
 TEST(RowSplitter, AStrayQuoteSwallowsNobody) {
-  for (const char* between : {"", "2,b\n", "2,b\n\n3,c,d\n", "2,b\nshort\n3,c\n4,d\n"}) {
+  for (const char* between : {"", "2,b\n", "2,b\n\n3,c,d\n", "2,b\nshort\n3,c,c\n4,d,d\n4,e,e\n"}) {
     const std::string text = Concat("id,note\n1,\"feels dizzy\n", between, "5,2\"\n");
     EXPECT_TRUE(FailsWith(ReadRows(text, {"id"}).status, "line 2, column 2: a quote opens here"));
     const Reading skipped = ReadRows(text, {"id", "note"}, {}, BadCells::kSkip);
     EXPECT_EQ(skipped.rows.back(), (TextRow{"5", "2\""}));
     EXPECT_EQ(ReadRows(text, {"id"}, {.multiline = Multiline::kYes}).rows.size(), 1);
   }
+}
+
+TEST(RowSplitter, TheLinesOfASkippedCellReachNoOtherRow) {
+  const std::string text = "x,y\nnew,\"\n,\"\"\"\nother,1\n\"\n\",new\n";
+  const std::vector<TextRow> rows = ReadRows(text, {"x"}, {}, BadCells::kSkip).rows;
+  EXPECT_EQ(rows, (std::vector<TextRow>{{"other"}, {"\n"}}));
 }
 
 TEST(RowSplitter, ReadsRealCellsOfSeveralLines) {
@@ -193,6 +198,14 @@ TEST(Header, IsNeverARowOfData) {
     EXPECT_TRUE(FailsWith(status("ann"), "no column named 'ann'")) << pattern;
     EXPECT_EQ(status("ann"), status("eve"));
   }
+}
+
+TEST(Header, IsTheFirstLineWhereRowsMayBeBad) {
+  for (const char* text : {"p,g\nbob,b\nann,hi, there\ncy,c\n", "p,g,\nann,a,x\n", "p\nann,x\n"}) {
+    EXPECT_TRUE(FailsWith(ReadRows(text, {"ann"}, {}, BadCells::kSkip).status, "line 1,"));
+  }
+  EXPECT_EQ(ReadRows("Title\np,g\na,b\n", {"g"}, {.header_line = 2}, BadCells::kSkip).rows.size(),
+            1);
 }
 
 TEST(Header, MayFollowNarrowerTitlesOrASeparatorLine) {
