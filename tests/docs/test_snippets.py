@@ -101,12 +101,7 @@ def test_shell(page, prefix, run, tmp_path):
     (tmp_path / "docs").mkdir()
     env = {**os.environ, "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}"}
     for command in shell_commands(page):
-        shell = ["bash", "-o", "pipefail", "-c", command]
-        done = run(*shell, cwd=tmp_path, env=env, timeout=300, status=None)
-        # A command on the reader's own file can only show that its options are understood.
-        own_files = re.findall(r"(?<!\S)[\w-]+\.\w{2,4}\b", command)
-        lacks_file = "No such file" in done.stderr and any(f in done.stderr for f in own_files)
-        assert done.returncode == 0 or lacks_file, f"{command}\n{done.stderr}"
+        run("bash", "-o", "pipefail", "-c", command, cwd=tmp_path, env=env, timeout=300)
 
 
 def test_the_pages_have_blocks():
