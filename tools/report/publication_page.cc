@@ -1,12 +1,13 @@
 #include "optnoise/tools/report/publication_page.h"
 
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <vector>
 
+#include "optnoise/lib/privacy/accountant.h"
 #include "optnoise/lib/privacy/risk.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/mechanisms/publication/internal/plan_keys.h"
@@ -23,11 +24,39 @@ std::string BulletList(const std::vector<std::string>& sentences) {
   return html + "</ul>\n";
 }
 
+constexpr int kStatedDigits = 4;
+
+// The least short decimal whose square is at least mu squared.
+Rational StatedMu(const Budget& cost) {
+  const Rational mu = RoundAmount(ToRational(cost.MuDown()), kStatedDigits, Rounding::kUp);
+  if (mu * mu >= cost.mu_squared) return mu;
+  return RoundAmount(mu * Rational(1'000'001, 1'000'000), kStatedDigits, Rounding::kUp);
+}
+
+// Most readers know epsilon and not mu. If mu-GDP keeps (e, d), then composed with (0, delta) it
+// keeps (e, d + delta).
+absl::StatusOr<std::string> AmountText(const Budget& cost) {
+  const auto pair = [](const Rational& epsilon, const Rational& delta) {
+    return Concat("epsilon ", AmountToString(epsilon), " and delta ", AmountToString(delta));
+  };
+  if (!cost.is_gaussian()) return pair(cost.epsilon, cost.delta);
+  const std::string text = Concat("Gaussian mu ", AmountToString(StatedMu(cost)), " and delta ",
+                                  AmountToString(cost.delta));
+  const Rational tail(1, 1'000'000);
+  OPTNOISE_ASSIGN_OR_RETURN(
+      const Accountant accountant,
+      Accountant::Create({Budget{.mu_squared = cost.mu_squared}.guarantee()}));
+  OPTNOISE_ASSIGN_OR_RETURN(const Bounds epsilon,
+                            accountant.Epsilon(ToDouble(tail, Rounding::kDown)));
+  if (!std::isfinite(epsilon.upper)) return text;
+  return Concat(text, ", and so at ",
+                pair(RoundAmount(ToRational(epsilon.upper), kStatedDigits, Rounding::kUp),
+                     RoundAmount(cost.delta + tail, kStatedDigits, Rounding::kUp)));
+}
+
 absl::StatusOr<std::string> GuaranteeSection(const Publication& publication) {
   const PublicationPlan& plan = publication.plan();
-  const Budget cost = publication.cost();
-  const std::string amount = cost.is_gaussian() ? absl::StrFormat("Gaussian mu %.4g", cost.MuDown())
-                                                : "epsilon " + AmountToString(cost.epsilon);
+  OPTNOISE_ASSIGN_OR_RETURN(const std::string amount, AmountText(publication.cost()));
   const std::string person =
       plan.row_is_person ? "Each row of the data is treated as one person."
                          : "A person is one value of '" + plan.person + "', with all its rows.";
@@ -39,8 +68,7 @@ absl::StatusOr<std::string> GuaranteeSection(const Publication& publication) {
               "the same without any one person. " +
                   person),
       Element("p", "What follows holds even if an attacker knows everyone else's data. " + risk),
-      Element("p", Concat("All tables together are differentially private at ", amount,
-                          " and delta ", AmountToString(cost.delta), '.')),
+      Element("p", Concat("All tables together are differentially private at ", amount, '.')),
       "</div>\n");
 }
 
@@ -50,8 +78,7 @@ std::vector<std::string> ReadingGuide(const PublicationPlan& plan) {
                 "in the columns that end in _low and _high. About 1 interval in 20 may miss."
               : "A mark is a figure. These tables have no intervals.",
           "Counts and sums over listed groups have the same totals in every table. To keep that so "
-          "they "
-          "are not rounded, and a small one can be negative."};
+          "they are not rounded, and a small one can be negative."};
 }
 
 std::vector<std::string> WhatChanged(const PublicationPlan& plan,

@@ -192,17 +192,18 @@ std::string IntervalPlot(const PublishedTable& table, size_t figure, size_t alon
 
 std::string_view IntervalPlotStyle() {
   return R"(
-.optnoise .bars { display: grid; grid-template-columns: fit-content(30%) auto minmax(35%, 1fr);
+.optnoise .bars { display: grid; grid-template-columns: fit-content(30%) auto auto minmax(35%, 1fr);
                   gap: .15rem 1rem; align-items: center; font-size: .92rem }
 .optnoise small { opacity: .75; font-size: .78rem }
-.optnoise .number { text-align: right; font-variant-numeric: tabular-nums }
-.optnoise .number small { display: inline-block; min-width: 9.5rem; white-space: nowrap }
+.optnoise .number { display: grid; grid-column: span 2; grid-template-columns: subgrid;
+                    align-items: baseline; text-align: right; font-variant-numeric: tabular-nums }
+.optnoise .number small { white-space: nowrap }
 .optnoise .track, .optnoise .axis { position: relative; height: 1.3rem }
 .optnoise .track { background: linear-gradient(#8884, #8884) center / 100% 1px no-repeat }
 .optnoise .track i { position: absolute; top: 25%; height: 50%; background: #2a78d666 }
 .optnoise .track b { position: absolute; top: 10%; height: 80%; width: 2px; margin-left: -1px;
                      background: #2a78d6 }
-.optnoise .axis { grid-column: 3; border-top: 1px solid #888 }
+.optnoise .axis { grid-column: 4; border-top: 1px solid #888 }
 .optnoise .axis small { position: absolute; transform: translateX(-50%); white-space: nowrap }
 .optnoise .panels { display: grid; gap: 1rem 2rem;
                     grid-template-columns: repeat(auto-fit, minmax(min(17rem, 100%), 1fr)) }
@@ -220,7 +221,8 @@ std::string_view IntervalPlotStyle() {
 .optnoise .ends { grid-column: 2; display: flex; justify-content: space-between; gap: 1rem }
 @media (max-width: 40rem) {
   .optnoise .bars { column-gap: .6rem; line-height: 1.2; row-gap: .35rem }
-  .optnoise .number small { display: block; min-width: 0; font-size: .68rem }
+  .optnoise .number { display: block }
+  .optnoise .number small { display: block; font-size: .68rem }
   .optnoise .axis small:nth-child(even) { display: none }
 }
 )";
