@@ -78,9 +78,9 @@ FigureForecast ForecastOf(const std::vector<PartForecast>& forecasts, const Figu
   return own;
 }
 
-// A query's notes do not say which of a publication's tables they are about.
+// A part's notes do not say which of a publication's tables they are about.
 std::string Heading(const Assembly& assembly, size_t part) {
-  if (assembly.division.parts[part].kind != PartRequest::Kind::kQuery) return "";
+  constexpr size_t kMostNames = 4;
   std::vector<std::string> names;
   for (size_t table = 0; table < assembly.plan.tables.size(); ++table) {
     const std::vector<FigureSource>& figures = assembly.division.tables[table].figures;
@@ -90,7 +90,10 @@ std::string Heading(const Assembly& assembly, size_t part) {
     if (std::any_of(figures.begin(), figures.end(), from_part))
       names.push_back(assembly.plan.tables[table].name);
   }
-  return absl::StrJoin(names, ", ") + ": ";
+  const std::string others =
+      names.size() > kMostNames ? Concat(" and ", names.size() - kMostNames, " more") : "";
+  names.resize(std::min(names.size(), kMostNames));
+  return Concat(absl::StrJoin(names, ", "), others, ": ");
 }
 
 // Every figure of every table gets an equal share, and the better of pure and Gaussian noise.

@@ -98,6 +98,7 @@ class Divider {
     statistic.many_rows = !plan_.row_is_person;
     const PlanColumn column = Described(summed);
     if (!summed.empty()) statistic.input = PlaceOf(value_columns_, summed);
+    if (!summed.empty()) statistic.most_rows = plan_.rows_per_person;
     if (column.bounds) std::tie(statistic.low, statistic.high) = *column.bounds;
     const double most_of_row = summed.empty() ? 1 : statistic.MostSummand();
     const int64_t rows = plan_.row_is_person ? 1 : plan_.rows_per_person.value_or(0);

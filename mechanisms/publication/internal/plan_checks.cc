@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <iterator>
 
 #include "optnoise/lib/privacy/parameters.h"
 #include "optnoise/lib/privacy/sensitivity.h"
@@ -88,6 +90,17 @@ bool IsFileName(std::string_view name) {
          std::none_of(name.begin(), name.end(), absl::ascii_iscntrl);
 }
 
+// They differ in letter case, or in one run of up to two letters.
+bool LookAlike(std::string_view first, std::string_view second) {
+  const std::string a = FoldText(first);
+  const std::string b = FoldText(second);
+  const auto head = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+  const auto tail =
+      std::mismatch(a.rbegin(), a.rend() - head, b.rbegin(), b.rend() - head).first - a.rbegin();
+  const auto differing = std::max(std::ssize(a), std::ssize(b)) - head - tail;
+  return differing <= std::min<ptrdiff_t>(2, head + tail);
+}
+
 class TableChecks {
  public:
   explicit TableChecks(const Plan& plan) : plan_(plan) {}
@@ -108,6 +121,27 @@ class TableChecks {
     OPTNOISE_RETURN_IF_ERROR(CheckStatistics(table));
     OPTNOISE_RETURN_IF_ERROR(CheckGroups(table));
     return CheckRunning(table);
+  }
+
+  // After all tables. A statistic needs no section, so a misspelt one would lose its bounds unseen.
+  absl::Status CheckUnusedColumns() const {
+    std::vector<std::string> undescribed;
+    for (const std::string& name : value_columns_) {
+      if (FindColumn(plan_, name) == nullptr) undescribed.push_back(name);
+    }
+    std::sort(undescribed.begin(), undescribed.end());
+    for (const PlanColumn& column : plan_.columns) {
+      if (!column.bounds && !column.total_per_person) continue;
+      if (value_columns_.contains(column.name) || group_columns_.contains(column.name)) continue;
+      for (const std::string& name : undescribed) {
+        if (!LookAlike(column.name, name)) continue;
+        return plan_.ErrorAt(
+            "columns." + column.name,
+            Concat("no table uses column '", column.name, "', and '", name,
+                   "' has no section; correct the name, or add [columns.", name, ']'));
+      }
+    }
+    return absl::OkStatus();
   }
 
  private:
@@ -247,7 +281,7 @@ absl::Status CheckPlan(const Plan& plan) {
   }
   TableChecks tables(plan);
   for (size_t i = 0; i < plan.tables.size(); ++i) OPTNOISE_RETURN_IF_ERROR(tables.Check(i));
-  return absl::OkStatus();
+  return tables.CheckUnusedColumns();
 }
 
 absl::Status WithLineOfMissingColumn(const Plan& plan, const absl::Status& error) {

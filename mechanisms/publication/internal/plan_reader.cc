@@ -150,7 +150,8 @@ class Section {
 
  private:
   static std::string Listed(absl::Span<const std::string_view> words) {
-    return absl::StrJoin(words, ", ", [](std::string* out, auto word) { *out += word; });
+    return absl::StrJoin(words, ", ",
+                         [](std::string* out, auto word) { *out += Concat('\'', word, '\''); });
   }
   std::string PathOf(std::string_view key) const {
     return Concat(path_, path_.empty() ? "" : ".", key);

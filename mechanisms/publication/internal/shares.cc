@@ -88,14 +88,16 @@ absl::StatusOr<std::vector<Budget>> ShareBudget(const std::vector<PartRequest>& 
                              std::pow(Sum(on_epsilon), 3) / std::pow(budget.EpsilonDown(), 2));
 
   const std::vector<Rational> fractions = Fractions(gaussian ? on_mu_squared : on_epsilon);
+  // A share of a ledger is charged whole, so that no sliver of it is left over.
+  const Rational divided = budget.is_gaussian() ? budget.mu_squared : ToRational(mu_squared);
   std::vector<Budget> shares;
   for (size_t i = 0; i < parts.size(); ++i) {
     if (!gaussian) {
       shares.push_back({budget.epsilon * fractions[i], even.delta});
       continue;
     }
-    shares.push_back({.delta = selects(parts[i]) ? aside / selecting : 0,
-                      .mu_squared = ToRational(mu_squared) * fractions[i]});
+    shares.push_back(
+        {.delta = selects(parts[i]) ? aside / selecting : 0, .mu_squared = divided * fractions[i]});
   }
   return shares;
 }

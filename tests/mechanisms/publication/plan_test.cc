@@ -36,6 +36,9 @@ TEST(Plan, ErrorsNameTheLineAndTheCause) {
       {"name = 'a'\n[columns.x]\nvalues = [1, 1]", "line 9: "},
       {"name = 'a'\n[columns.x]\nbounds = [0, 0]", "line 9: column 'x': bounds must be"},
       {"name = 'a'\n[columns.x]\nfile = 'x.csv'", "line 9: this plan has no folder"},
+      {"name = 'a'\nsum = 'income'\n[columns.incme]\nbounds = [0, 1]",
+       "line 9: no table uses column 'incme', and 'income' has no"},
+      {"name = 'a'\nmean = 'x'\n[columns.X]\nbounds = [0, 1]", "no table uses column 'X'"},
       {"name = 'a'\n[\n", "line 8: this is not TOML"},
       {"name = 'a'\n" + absl::StrJoin(std::vector<std::string>(50'000, "a"), ".") + "=1",
        "line 8: a key has"}};
@@ -45,6 +48,13 @@ TEST(Plan, ErrorsNameTheLineAndTheCause) {
   EXPECT_TRUE(FailsWith(Planned("epsilon = 1\n[[tables]]"), "either person"));
   EXPECT_TRUE(FailsWith(Planned("person = 'p'\nepsilon = -1"), "line 2"));
   EXPECT_TRUE(FailsWith(Planned("epsilon = 1\nperson = 'p'\ndelta = 2"), "line 3"));
+}
+
+TEST(Plan, AnUnusedColumnThatIsNoMisspellingIsAllowed) {
+  for (const char* rest : {"sum = 'x'\n[columns.y]\nbounds = [0, 1]",
+                           "sum = 'pay1'\n[columns.pay1]\n[columns.pay2]\nbounds = [0, 1]"}) {
+    EXPECT_TRUE(Planned(Concat(kPlanHead, "name = 'a'\n", rest)).ok()) << rest;
+  }
 }
 
 TEST(Plan, TooManyCellsAreRefused) {

@@ -193,6 +193,45 @@ TEST(Publication, TotalsOfDifferentPeopleMerge) {
   }
 }
 
+// Over two groups, 200 people have one row of 3, and 200 have ten rows of 1 that count as two.
+TEST(Publication, ALimitOnRowsScalesSumsAsItDoesCounts) {
+  std::string csv = "who,g,x\n";
+  for (int person = 0; person < 200; ++person) {
+    csv += Concat("one", person, ',', person % 2, ",3\n");
+    for (int row = 0; row < 10; ++row) csv += Concat("ten", person, ',', row % 2, ",1\n");
+  }
+  for (const char* groups : {"columns.g.values = [0, 1]\n", "columns.g = {}\n"}) {
+    for (const char* limit :
+         {"", "columns.x.bounds = [0, 100]", "columns.x.total_per_person = 5"}) {
+      SCOPED_TRACE(Concat(groups, limit));
+      const Publication publication = Must(Planned(
+          Concat("mu_squared = 1e5\ndelta = 1e-6\nperson = 'who'\nrows_per_person = 2\n", groups,
+                 limit, "\ntables = [{name = 'a', group_by = 'g', count = true, sum = 'x'}]")));
+      const std::vector<ReleasedRow> rows = Published(publication, csv).tables[0].rows;
+      ASSERT_EQ(rows.size(), 2);
+      for (const ReleasedRow& row : rows) {
+        EXPECT_NEAR(row.figures[0].value, 300, 1);
+        EXPECT_NEAR(row.figures[1].value, 500, 20);
+      }
+    }
+  }
+}
+
+TEST(Publication, CostsExactlyItsGaussianBudget) {
+  for (const std::string& people : kPeopleAndLimits) {
+    EXPECT_EQ(Must(Planned(Concat("mu_squared = '1/3'\n", people, kVisitTables))).cost().mu_squared,
+              Rational(1, 3));
+  }
+}
+
+TEST(Publication, NotesNameTheirTables) {
+  const PublishedTables published =
+      Published(Must(Planned(Concat("epsilon = 1\nperson = 'who'", kVisitTables))), Visits(30, 10));
+  ASSERT_FALSE(published.notes.empty());
+  for (const std::string& note : published.notes)
+    EXPECT_TRUE(note.starts_with("both, turned, so_far, all: ")) << note;
+}
+
 TEST(Publication, OneRowMovesASumByNoMoreThanItsBound) {
   const Publication publication =
       Must(Planned("epsilon = 100\nrow_is_person = true\ncolumns.x.bounds = [2, 5]\n"

@@ -3,6 +3,8 @@
 import csv
 import html.parser
 import json
+import math
+import re
 
 import pytest
 
@@ -95,12 +97,13 @@ def test_shares_of_a_gaussian_ledger(optnoise):
     ("plan", "rows", "words"),
     [
         (PLAN + "cuont = true\n", ROWS, "plan.toml, line 18: unknown key 'cuont'"),
+        ("x = 1\n" + PLAN, ROWS, "'bad_cells', 'totals_are_rows'"),
         (PLAN + "running = 'clinic'\n", ROWS, "is not in its group_by"),
         (PLAN + "sum = ['pay']\n", ROWS, "plan.toml, line 18: "),
         (PLAN.replace("by age", "../up"), ROWS, "plan.toml, line 15: "),
         (PLAN, ROWS + "1,North,old,1\n", "line 3002"),
     ],
-    ids=["key", "setting", "column", "path", "cell"],
+    ids=["key", "known keys", "setting", "column", "path", "cell"],
 )
 def test_bad_input_charges_and_leaves_nothing(optnoise, plan, rows, words):
     optnoise.write("plan.toml", plan)
@@ -133,6 +136,25 @@ class Page(html.parser.HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+
+
+@pytest.mark.parametrize(
+    ("mu_squared", "mu"),
+    [("1.0009", "1.001"), ("1", "1"), ("0.01", "0.1"), ("1.00000000000000000001", "1.001")],
+)
+def test_the_report_rounds_its_guarantee_up(optnoise, mu_squared, mu):
+    optnoise.write("plan.toml", PLAN.replace("epsilon = 1", f'mu_squared = "{mu_squared}"'))
+    optnoise(*PUBLISH, "-o", "out")
+    text = Page((optnoise.folder / "out/report.html").read_text()).text
+    stated = re.search(r"mu (\S+) and delta 0, and so at epsilon (\S+) and delta 1e-06\.", text)
+    assert stated[1] == mu
+
+    def delta_at(epsilon):
+        root = math.sqrt(float(mu_squared))
+        above, below = (math.erfc((epsilon / root + s * root / 2) / 2**0.5) / 2 for s in (-1, 1))
+        return above - math.exp(epsilon) * below
+
+    assert delta_at(float(stated[2])) <= 1e-6 < delta_at(0.998 * float(stated[2]))
 
 
 def test_the_report_keeps_text_as_text_and_holds_nothing_unpaid(optnoise):

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -30,6 +31,7 @@ struct LinearStatistic {
   // Taken from each row, to be added back as a multiple of the published count.
   double centre = 0;
   std::optional<double> person_limit = {};  // On the sizes of a person's totals, if it is given.
+  std::optional<int64_t> most_rows = {};    // A person with more has each summand scaled down.
 };
 
 }  // namespace optnoise::internal

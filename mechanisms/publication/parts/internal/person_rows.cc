@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "optnoise/lib/support/interruption.h"
@@ -70,6 +71,18 @@ void PersonRows::Add(const KeyedBatch& batch) {
   }
 }
 
+// The factor depends on this person's rows alone. Privacy does not rest on its rounding, since the
+// parts bound each person's amounts afterwards.
+void PersonRows::ScaleToMostRows(uint64_t* words, size_t rows) const {
+  const std::optional<int64_t> most = statistic_.most_rows;
+  if (!statistic_.input || !most || std::cmp_less_equal(rows, *most)) return;
+  const double factor = static_cast<double>(*most) / static_cast<double>(rows);
+  for (size_t row = 0; row < rows; ++row) {
+    const size_t at = row * width_ + code_words_;
+    words[at] = std::bit_cast<uint64_t>(std::bit_cast<double>(words[at]) * factor);
+  }
+}
+
 absl::Status PersonRows::TakePeople(absl::FunctionRef<void(const Person&)> visit) {
   if (people_.empty()) {
     for (size_t at = 0; at < words_.size(); at += width_) visit({*this, &words_[at], 1});
@@ -88,7 +101,10 @@ absl::Status PersonRows::TakePeople(absl::FunctionRef<void(const Person&)> visit
   words_ = std::vector<uint64_t>();
   size_t start = 0;
   for (const size_t end : ends) {
-    if (end > start) visit({*this, &sorted[start], (end - start) / width_});
+    if (const size_t rows = (end - start) / width_; rows > 0) {
+      ScaleToMostRows(&sorted[start], rows);
+      visit({*this, &sorted[start], rows});
+    }
     if ((start ^ end) >> 16 != 0) OPTNOISE_RETURN_IF_ERROR(CheckInterruption());
     start = end;
   }

@@ -51,6 +51,7 @@ class PersonRows {
 
   void Add(const KeyedBatch& batch);
   // Visits everyone who has been added, with their rows in the order read, and forgets them.
+  // Their amounts are scaled to the statistic's limit on rows.
   // It fails only if it is interrupted, and never where each row is a person.
   absl::Status TakePeople(absl::FunctionRef<void(const Person&)> visit);
 
@@ -60,6 +61,8 @@ class PersonRows {
     int shift = 0;
     uint32_t mask = 0;  // 0 for a column that no table of the statistic has.
   };
+
+  void ScaleToMostRows(uint64_t* words, size_t rows) const;
 
   const LinearStatistic& statistic_;
   std::vector<Field> fields_;
