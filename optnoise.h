@@ -16,6 +16,7 @@
 #include "optnoise/lib/privacy/risk.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/support/interruption.h"
+#include "optnoise/lib/support/status.h"
 #include "optnoise/lib/tables/arrow/arrow_source.h"
 #include "optnoise/lib/tables/csv/csv_source.h"
 #include "optnoise/lib/tables/csv/csv_writer.h"

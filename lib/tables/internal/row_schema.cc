@@ -112,9 +112,10 @@ absl::Status RowSchema::CheckColumns() const {
     if (columns[i].values && !columns[i].bins.empty()) {
       return Invalid("'", name, "' may have values or bins, but not both");
     }
-    const bool selected = !columns[i].values && columns[i].bins.empty() && !rules_.combinations;
-    if (selected && !rules_.row_is_person && MayBeOneColumn(name, rules_.person)) {
-      return Invalid("groups cannot be selected by '", name, "', which names the person: any ",
+    // A list of people is almost surely the column itself, and has no repeats to show it.
+    if (columns[i].bins.empty() && !rules_.row_is_person && !name.empty() &&
+        MayBeOneColumn(name, rules_.person)) {
+      return Invalid("rows cannot be grouped by '", name, "', which names the person: any ",
                      "group that was shown would publish someone's identifier");
     }
   }

@@ -22,6 +22,7 @@ std::vector<Guarantee> EveryKind(double x) {
           Guarantee::Dp(x, 0.1),
           Guarantee::BoundedRange(x),
           Guarantee::Zcdp(x),
+          Guarantee::L2KNorm(x, 7),
           Guarantee::Response(x, 3),
           Guarantee::UnaryResponse(x),
           Guarantee::SubsetResponse(x, 100'000, 3)};

@@ -247,6 +247,7 @@ def test_a_notice_is_a_warning_that_comes_before_the_charge(tmp_path, rows, noti
         ({}, {"groups": pd.DataFrame(ROWS)}, "and no others"),
         ({}, {"groups": {"y": "Why"}}, "list of the groups"),
         ({}, {"groups": None, "group_by": "id", "delta": 0.05}, "names the person"),
+        ({}, {"groups": ["Ann", "bob"], "group_by": "id"}, "names the person"),
         ({}, {"group_by": ["town", "pay"]}, "each of 2"),
         ({}, {"bins": {"pay": [0, 5]}}, "not in group_by"),
         ({}, {"groups": None, "group_by": "pay", "bins": {"pay": [5, 0]}}, "must rise"),

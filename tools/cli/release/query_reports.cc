@@ -7,17 +7,26 @@
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise::cli {
+namespace {
+
+double MuUp(const Budget& cost) {
+  const double down = cost.MuDown();
+  const bool exact = ToRational(down) * ToRational(down) == cost.mu_squared;
+  return exact ? down : std::nextafter(down, HUGE_VAL);
+}
+
+}  // namespace
 
 std::string CostText(const Budget& cost) {
   return Concat(
-      cost.is_gaussian() ? Concat("mu ", cost.MuDown()) : "epsilon " + AmountToString(cost.epsilon),
+      cost.is_gaussian() ? Concat("mu ", MuUp(cost)) : "epsilon " + AmountToString(cost.epsilon),
       ", delta ", AmountToString(cost.delta));
 }
 
 Report CostReport(const Budget& cost, std::string_view mechanism) {
   Report report;
   if (cost.is_gaussian()) {
-    report.Set("mu", cost.MuDown());
+    report.Set("mu", MuUp(cost));
   } else {
     report.Set("epsilon", ToDouble(cost.epsilon, Rounding::kNearest));
   }

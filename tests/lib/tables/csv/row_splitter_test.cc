@@ -76,7 +76,8 @@ TEST(RowSplitter, OnePersonIsRefusedOrLeavesTheOthersAsTheyWere) {
       const size_t own_rows = 1 + engine() % 3;
       for (size_t i = 0; i < own_rows; ++i) {
         const auto cell = [&] {
-          return RandomText(engine, "\"", 1) + RandomText(engine, alphabet, 7);
+          const std::string opening = RandomText(engine, "\"", 1);
+          return opening + RandomText(engine, alphabet, 7);
         };
         table.insert(table.begin() + 1 + static_cast<ptrdiff_t>(engine() % table.size()),
                      {engine() % 2 == 0 ? cell() : "a", "new", cell()});
