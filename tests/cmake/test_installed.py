@@ -23,7 +23,11 @@ def test_the_command_runs(run, prefix, tmp_path):
 
 
 def test_nothing_internal_is_installed(prefix):
-    assert [path for path in prefix.rglob("*") if path.name in ("internal", "tests", "tools")] == []
+    assert [path for path in prefix.rglob("*") if path.name in ("internal", "tests")] == []
+    assert {path.name for path in (prefix / "include/optnoise/tools").iterdir()} == {
+        "audit",
+        "report",
+    }
     assert [path.name for path in (prefix / "bin").iterdir()] == ["optnoise"]
 
 
