@@ -45,7 +45,8 @@ TEST(ValuePrior, NumbersItsMassConsistently) {
   for (const ValuePrior& prior :
        {ValuePrior::Between(-5, 5), ValuePrior::Between(1e15, 1e15 + 1e3),
         ValuePrior::Between(-DBL_MAX, DBL_MAX), ValuePrior::Between(0, 1e-320),
-        ValuePrior::Around(2005, 8), ValuePrior::Around(1e308, 1e308),
+        ValuePrior::Around(2005, 8, ValuePrior::Ranks::kCentral),
+        ValuePrior::Around(1e308, 1e308, ValuePrior::Ranks::kAny),
         ValuePrior::Anywhere(ValuePrior::Caution::kHigh)}) {
     const absl::uint128 total = prior.MassBelow(kInfiniteBucket + 1);
     for (int i = 0; i < 100; ++i) {

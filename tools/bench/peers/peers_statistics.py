@@ -64,9 +64,9 @@ def each(release: Callable[[Any], Any]) -> Release:
     return lambda tables: np.array([np.atleast_1d(release(table)) for table in tables])
 
 
-def opendp_quantiles(ranks: list[float], bounds: Bounds) -> Release:
+def opendp_quantiles(ranks: list[float], bounds: Bounds, points: int = 4001) -> Release:
     space = dp.vector_domain(dp.atom_domain(T=float, nan=False)), dp.symmetric_distance()
-    candidates = np.linspace(*bounds, 4001).tolist()
+    candidates = np.linspace(*bounds, points).tolist()
 
     def calibrated(rank: float) -> Any:
         make = partial(dp.m.make_private_quantile, *space, dp.max_divergence(), candidates, rank)
@@ -101,6 +101,9 @@ def measure_quantiles(count: int) -> None:
         "diffprivlib": each(partial(diffprivlib.quantile, quant=ranks, bounds=bounds)),
         "pipeline-dp": partial(pipeline, percentiles, bounds),
     }
+    if count == 1:  # Its error depends on how the candidates happen to fit the rows.
+        for points in (1001, 40_001):
+            ways[f"OpenDP, {points:,} candidates"] = opendp_quantiles(ranks, bounds, points)
     compare(f"{count} quantiles of {ROWS} normal values", "error in rank", tables, error, ways)
 
 

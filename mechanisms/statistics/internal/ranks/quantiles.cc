@@ -103,7 +103,9 @@ class Quantiles final : public Statistic {
     OPTNOISE_ASSIGN_OR_RETURN(
         const std::optional<Location> location,
         locator.Locate(groups == 1 && central ? kWorthOfLocatingOneGroup : 1));
-    setting.prior = location ? ValuePrior::Around(location->centre, location->scale)
+    setting.prior = location ? ValuePrior::Around(
+                                   location->centre, location->scale,
+                                   central ? ValuePrior::Ranks::kCentral : ValuePrior::Ranks::kAny)
                              : ValuePrior::Anywhere(ValuePrior::Caution::kLow);
     if (location) setting.scale = location->scale;
     if (std::ranges::find(table.bounds, of().column, &ChosenBounds::column) == table.bounds.end()) {

@@ -74,10 +74,15 @@ ValuePrior ValuePrior::Between(double low, double high) {
   return prior;
 }
 
-ValuePrior ValuePrior::Around(double centre, double scale) {
+ValuePrior ValuePrior::Around(double centre, double scale, Ranks ranks) {
+  // A group of few rows is drawn from the prior itself, so far windows fall off faster than their
+  // squared width grows. A group that does lie far out pays a few rows for that.
+  using Windows = std::vector<std::pair<double, double>>;
+  const Windows central = {{0.5, 0.42}, {1, 0.45},   {2, 0.11},   {4, 0.02},
+                           {16, 4e-4},  {128, 1e-6}, {1e4, 3e-10}};
+  const Windows any = {{1, 0.6}, {4, 0.37}, {16, 0.03}, {64, 1e-3}, {1e3, 3e-6}, {1e6, 1e-8}};
   ValuePrior prior;
-  for (const auto& [scales, weight] :
-       {std::pair{1.0, 0.6}, {4.0, 0.37}, {16.0, 0.03}, {64.0, 1e-3}, {1e3, 3e-6}, {1e6, 1e-8}}) {
+  for (const auto& [scales, weight] : ranks == Ranks::kCentral ? central : any) {
     prior.AddWindow(centre - scales * scale, centre + scales * scale, weight);
   }
   prior.AddBuckets(centre, centre, 1e-3);

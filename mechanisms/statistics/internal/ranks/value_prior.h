@@ -16,7 +16,9 @@ class ValuePrior {
  public:
   static ValuePrior Between(double low, double high);
   // Mostly within a few scales of the centre, with tails that reach every value.
-  static ValuePrior Around(double centre, double scale);
+  // A group's central quantiles lie nearer the table's centre than its outer ones do.
+  enum class Ranks { kCentral, kAny };
+  static ValuePrior Around(double centre, double scale, Ranks ranks);
   // Every order of magnitude. Most of its mass is at infinity, which stands for "too few rows": a
   // draw that the rows do not steer ends there, and seldom at a misleading number.
   enum class Caution { kLow, kHigh };  // Once in 100 such draws, or once in a million.
