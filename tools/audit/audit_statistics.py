@@ -52,6 +52,7 @@ CASES = [
     Case("median, no bounds", {"median": "x"}, [3, 7] * 15, [3], False),
     Case("p90, no bounds", {"quantile": {0.9: "x"}}, SPREAD, [40], False),
     Case("mean, no bounds", {"mean": "x"}, SPREAD, [20], False),
+    Case("mean, no limits", {"mean": "x", "rows_per_group": None}, SPREAD, [9] * 3, False),
     Case("stddev, no bounds", {"stddev": "x"}, SPREAD, [20], False),
 ]
 

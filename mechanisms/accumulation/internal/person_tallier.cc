@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "optnoise/mechanisms/scaling/internal/bytes.h"
+#include "optnoise/mechanisms/scaling/internal/person_profile.h"
 #include "optnoise/mechanisms/scaling/internal/row_weights.h"
 
 namespace optnoise::internal {
@@ -190,6 +191,8 @@ PersonTallier::PersonFate PersonTallier::AddPerson(uint32_t person, absl::Span<u
     const Quantity& quantity = plan_.quantities[i];
     if (quantity.scaling != Quantity::Scaling::kByOwnSize) {
       AddWeighted(i, entries, quantity.scaling == Quantity::Scaling::kByRows ? fate : PersonFate());
+    } else if (quantity.profile_rows) {
+      AddProfile(i, *quantity.profile_rows, entries);
     } else if (!chosen || i != plan_.rows_quantity) {
       AddByOwnSize(i, entries, size > limit ? limit / size : 1);
     }
@@ -216,6 +219,18 @@ uint32_t PersonTallier::AddByOwnSize(size_t quantity, absl::Span<const uint64_t>
   if (!asked.limit) return AddBySizeClass(person, tallies_[quantity]);
   AddWithinLimit(person, *asked.limit, tallies_[quantity]);
   return 0;
+}
+
+void PersonTallier::AddProfile(size_t quantity, size_t rows, absl::Span<const uint64_t> pairs) {
+  const size_t cells = pairs.size() / words_;
+  if (amounts_.size() < 2 * cells) amounts_.resize(2 * cells);
+  for (size_t i = 0; i < cells; ++i) {
+    const uint64_t* pair = &pairs[i * words_];
+    amounts_[i] = {PersonLog::CellOf(pair), AsDouble(pair[word_of_[rows]])};
+    amounts_[cells + i] = {PersonLog::CellOf(pair), AsDouble(pair[word_of_[quantity]])};
+  }
+  PersonProfile::Add({amounts_.data(), cells}, {amounts_.data() + cells, cells},
+                     tallies_[quantity]);
 }
 
 void PersonTallier::AddWeighted(size_t quantity, absl::Span<const uint64_t> pairs,

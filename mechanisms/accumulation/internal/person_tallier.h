@@ -68,6 +68,7 @@ class PersonTallier {
   size_t DropCells(uint32_t person, absl::Span<uint64_t> pairs, PersonFate& fate);
   PersonFate AddPerson(uint32_t person, absl::Span<uint64_t> entries);
   uint32_t AddByOwnSize(size_t quantity, absl::Span<const uint64_t> pairs, double factor);
+  void AddProfile(size_t quantity, size_t rows, absl::Span<const uint64_t> pairs);
   void AddWeighted(size_t quantity, absl::Span<const uint64_t> pairs, const PersonFate& fate);
   void AddHistogram(size_t quantity, absl::Span<const uint64_t> entries, const PersonFate& fate);
 

@@ -49,6 +49,14 @@ class ShownTotals final : public GroupTotals {
     return histograms;
   }
 
+  void ForEachEntry(size_t quantity,
+                    absl::FunctionRef<void(const TallyEntry&)> visit) const override {
+    totals_.tallies[quantity].ForEach([&](TallyEntry entry) {
+      entry.cell = group_of_cell_[entry.cell];
+      if (entry.cell != kHidden) visit(entry);
+    });
+  }
+
  private:
   static constexpr uint32_t kHidden = UINT32_MAX;
 

@@ -73,6 +73,7 @@ class Tally {
     return cell < plain_.size() ? &plain_[cell] : nullptr;
   }
   void Add(const TallyEntry& entry);
+  void AddPeople(uint32_t size_class, int64_t people) { people_[size_class] += people; }
   ClassAdder AddPerson(uint32_t size_class) {
     ++people_[size_class];
     return {*this, size_class};

@@ -7,6 +7,7 @@
 #define OPTNOISE_FOR_EACH_STATISTIC(X) \
   X(PlanQuantiles)                     \
   X(PlanVariances)                     \
+  X(PlanCentredMeans)                  \
   X(PlanMomentsWithoutBounds)          \
   X(PlanBoundedTotals)                 \
   X(PlanPeople)                        \

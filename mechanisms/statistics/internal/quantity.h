@@ -38,7 +38,10 @@ struct Quantity {
   size_t input = 0;
   std::function<void(absl::Span<const double> values, absl::Span<double> results)> of_values = {};
 
-  std::optional<double> limit = {};    // For kByOwnSize, in the L1 norm.
+  std::optional<double> limit = {};  // For kByOwnSize, in the L1 norm.
+  // For a sum by its own size with no limit. If set, people are kept as person_profile.h says, and
+  // this is the quantity that counts their rows with a value.
+  std::optional<size_t> profile_rows = {};
   double most_summand = kMostSummand;  // In size. Stored totals are checked against it.
 };
 

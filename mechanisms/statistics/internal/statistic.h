@@ -29,6 +29,8 @@
 
 namespace optnoise::internal {
 
+struct TallyEntry;
+
 enum class FigureKind { kPeople, kCount, kSum, kMean, kQuantile, kVariance, kStddev };
 
 struct AskedFigure {
@@ -70,6 +72,9 @@ class GroupTotals {
   virtual std::vector<absl::int128> Sums(size_t quantity) const = 0;
   // For each group, its buckets that have weight, rising.
   virtual std::vector<std::vector<BucketWeight>> Histograms(size_t quantity) const = 0;
+  // The entries of any quantity as they are, not weighed, each with its group as its cell.
+  virtual void ForEachEntry(size_t quantity,
+                            absl::FunctionRef<void(const TallyEntry&)> visit) const = 0;
 
   size_t groups = 0;
   // The weight of a row that is not scaled, a power of two. A person's rows weigh at most

@@ -10,6 +10,10 @@ namespace {
 
 // Laplace noise passes this many deviations upward once in 160,000 times.
 constexpr double kClearDeviations = 8;
+// Each control point further out doubles what a false alarm adds to a figure, and one more
+// deviation makes that four times rarer. So a total among empty ones must be that much clearer to
+// count.
+constexpr double kClearerPerPoint = 1;
 // Going outward, a piece is empty with some chance, and else has about some share of the last one.
 // A large table has shown where its bulk ends. A small one has not, and likely hides a tail in the
 // noise. Sizes are rows over the noise's deviation, and priors are interpolated by their log.
@@ -67,10 +71,12 @@ ControlEstimates::ControlEstimates(absl::Span<const double> measured, size_t con
       std::lerp(kSmallTable.chance_of_empty, kLargeTable.chance_of_empty, large);
   const double decay =
       std::pow(std::lerp(kSmallTable.decay, kLargeTable.decay, large), 1 / (0.5 + 0.5 * degree));
+  double empty_before = 0;
   const auto estimate = [&](size_t j, size_t inner) {
+    empty_before = table_rows_[inner] > noise ? 0 : empty_before + 1;
     const double seen = table_totals_[j] / noise;
     const double expected = decay * table_rows_[inner] / noise;
-    if (seen > kClearDeviations) {
+    if (seen > kClearDeviations + kClearerPerPoint * empty_before) {
       table_rows_[j] = table_totals_[j];
     } else if (expected > 0.05) {
       table_rows_[j] = noise * PosteriorTotal(seen, expected, chance_of_empty);
@@ -104,7 +110,11 @@ ControlEstimates::Group ControlEstimates::ForGroup(size_t group) const {
     result.rows[j] =
         std::max(0.0, expected + departure * likely / (likely + deviation_ * deviation_));
     if (totals[j] > clear_) {
-      result.rows[j] = totals[j];
+      const size_t outside =
+          std::max(j, table_.last) - table_.last + table_.first - std::min(j, table_.first);
+      if (totals[j] > clear_ + kClearerPerPoint * static_cast<double>(outside) * deviation_) {
+        result.rows[j] = totals[j];
+      }
       result.stretch = {std::min(result.stretch.first, j), std::max(result.stretch.last, j)};
     }
   }

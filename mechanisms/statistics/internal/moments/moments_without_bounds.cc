@@ -21,6 +21,8 @@ namespace {
 
 constexpr int kOuterKnots = 7;
 constexpr double kFarthestKnot = 1e300;
+// A column with rows this many scales from its centre has a long tail on that side.
+constexpr double kScalesOfLongTail = 32;
 
 // Small groups have no rows near the table's edge, and knots further in spare them its noise.
 std::vector<double> KnotsAround(const Location& location, std::pair<double, double> reaches,
@@ -112,18 +114,22 @@ class MomentsWithoutBounds final : public Statistic {
 
     const std::vector<ControlPoint> points =
         spline.ControlPoints(location->centre, location->scale);
-    const auto bounds = ToKnots(estimates.table(), 0, points.size());
+    const auto bounds = ToKnots(estimates.table(), {0, 0}, points.size());
     table.bounds.push_back(
         {column(), spline.knots()[bounds.first / degree_], spline.knots()[bounds.last / degree_]});
     table.notes.push_back(Concat(
         "The bounds of '", column(), "' were chosen privately: ",
         absl::StrFormat("%.7g to %.7g.", table.bounds.back().low, table.bounds.back().high)));
+    // Intervals allow for a tail that is too thin to see: one more piece, or two beyond a long one.
+    const auto unseen = [&](size_t end) -> size_t {
+      return std::abs(points[end].first) > kScalesOfLongTail ? 2 : 1;
+    };
+    const std::pair more = {unseen(bounds.first), unseen(bounds.last)};
     const bool closed = totals.scaled_away < 1;
     bool beyond = false;
     for (size_t group = 0; group < groups.size(); ++group) {
       const ControlEstimates::Group rows = estimates.ForGroup(group);
-      // One more piece on each side allows for a tail that is too thin to see.
-      const auto [first, last] = ToKnots(rows.stretch, 1, points.size());
+      const auto [first, last] = ToKnots(rows.stretch, more, points.size());
       const size_t count = last - first + 1;
       const MomentFigures moments(
           {absl::MakeSpan(points).subspan(first, count),
@@ -146,12 +152,12 @@ class MomentsWithoutBounds final : public Statistic {
  private:
   const std::string& column() const { return figures_[0].of.column; }
 
-  // Widens a stretch to whole pieces, and by `more` pieces on each side.
-  ControlEstimates::Stretch ToKnots(ControlEstimates::Stretch stretch, size_t more,
-                                    size_t controls) const {
+  // Widens a stretch to whole pieces, and by `more` pieces below and above.
+  ControlEstimates::Stretch ToKnots(ControlEstimates::Stretch stretch,
+                                    std::pair<size_t, size_t> more, size_t controls) const {
     const auto step = static_cast<size_t>(degree_);
-    return {(std::max(stretch.first / step, more) - more) * step,
-            std::min(((stretch.last + step - 1) / step + more) * step, controls - 1)};
+    return {(std::max(stretch.first / step, more.first) - more.first) * step,
+            std::min(((stretch.last + step - 1) / step + more.second) * step, controls - 1)};
   }
 
   static Figure FigureOf(FigureKind kind, const MomentFigures& moments,
@@ -176,8 +182,7 @@ class MomentsWithoutBounds final : public Statistic {
       for (const AskedFigure& asked : figures_)
         row.figures[asked.place] = OpenFigure(asked.kind, NAN);
     }
-    table.notes.push_back(Concat("For this budget, too few people have a value of '", column(),
-                                 "' to choose its bounds, so its figures are blank. Give bounds."));
+    table.notes.push_back(TooFewForBounds(column()));
     return absl::OkStatus();
   }
 

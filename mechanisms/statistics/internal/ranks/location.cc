@@ -53,10 +53,11 @@ Histogram DistancesFrom(const Histogram& values, double centre) {
 
 Locator::Locator(const std::vector<Histogram>& groups, const GroupTotals& totals,
                  Allowance allowance, BitSource& bits)
-    : table_(Pooled(groups)),
-      reach_(totals.reach.l1 * static_cast<double>(totals.row_weight)),
-      allowance_(allowance),
-      bits_(bits) {}
+    : Locator(Pooled(groups), totals.reach.l1 * static_cast<double>(totals.row_weight), allowance,
+              bits) {}
+
+Locator::Locator(Histogram table, double reach, Allowance allowance, BitSource& bits)
+    : table_(std::move(table)), reach_(reach), allowance_(allowance), bits_(bits) {}
 
 double Locator::ShareForRange(double range) const {
   const double ratio = range / allowance_.Range();
@@ -85,6 +86,11 @@ absl::StatusOr<double> Locator::Median(const Histogram& histogram, int64_t low, 
 }
 
 absl::StatusOr<std::optional<Location>> Locator::Locate(double worth) {
+  return LocateBy([this](double centre) { return DistancesFrom(table_, centre); }, worth);
+}
+
+absl::StatusOr<std::optional<Location>> Locator::LocateBy(
+    absl::FunctionRef<Histogram(double centre)> distances, double worth) {
   const IndependentNoise noise(Spend(kShareToCountRows), reach_, reach_);
   absl::int128 total = 0;
   for (const BucketWeight& entry : table_) total += entry.weight;
@@ -99,10 +105,9 @@ absl::StatusOr<std::optional<Location>> Locator::Locate(double worth) {
                             Median(table_, -kInfiniteBucket, kMostShareForCentre));
   if (std::isinf(centre)) return std::nullopt;
   range_ = first_range;
-  OPTNOISE_ASSIGN_OR_RETURN(const double scale,
-                            Median(DistancesFrom(table_, centre), 1, kMostShareForScale));
+  OPTNOISE_ASSIGN_OR_RETURN(const double scale, Median(distances(centre), 1, kMostShareForScale));
   // With no scale, few values differ from the centre, or there are few in all.
-  if (std::isinf(scale)) return Location{centre, centre == 0 ? 1 : std::abs(centre) / 2};
+  if (std::isinf(scale)) return Location{centre, centre == 0 ? 1 : std::abs(centre) / 2, true};
   return Location{centre, scale};
 }
 
@@ -131,6 +136,11 @@ absl::StatusOr<std::pair<double, double>> Locator::Reaches(const Location& locat
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> down, draw(below));
   OPTNOISE_ASSIGN_OR_RETURN(const std::vector<size_t> up, draw(above));
   return std::pair{reaches[down[0]], reaches[up[0]]};
+}
+
+std::string TooFewForBounds(std::string_view column) {
+  return Concat("For this budget, too few people have a value of '", column,
+                "' to choose its bounds, so its figures are blank. Give bounds.");
 }
 
 }  // namespace optnoise::internal

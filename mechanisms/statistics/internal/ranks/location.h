@@ -1,9 +1,12 @@
 // Finds privately where a column's values lie, in the whole table and with no bounds to start from.
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,6 +19,7 @@ namespace optnoise::internal {
 struct Location {
   double centre;  // About the median.
   double scale;   // About the median distance from it, among the other values. Above 0.
+  bool scale_is_guessed = false;  // Too few values differ from the centre to tell.
 };
 
 // Each step takes as little of the allowance as the table's size permits, and later steps depend
@@ -25,9 +29,14 @@ class Locator {
  public:
   Locator(const std::vector<Histogram>& groups, const GroupTotals& totals, Allowance allowance,
           BitSource& bits);
+  // One person has at most the weight `reach` in the table.
+  Locator(Histogram table, double reach, Allowance allowance, BitSource& bits);
 
   // Nothing if there are too few rows, or if it would take more than `worth` of the allowance.
   absl::StatusOr<std::optional<Location>> Locate(double worth = 1);
+  // The scale is the median of distances(centre): values above 0, within the same reach.
+  absl::StatusOr<std::optional<Location>> LocateBy(
+      absl::FunctionRef<Histogram(double centre)> distances, double worth = 1);
   // How far the bulk of the values reaches below the centre, and above it.
   absl::StatusOr<std::pair<double, double>> Reaches(const Location& location);
 
@@ -46,5 +55,8 @@ class Locator {
   double spent_ = 0;
   double range_ = 0;  // The bounded range that a median is thought to need.
 };
+
+// The note on figures that are blank because their column could not be located.
+std::string TooFewForBounds(std::string_view column);
 
 }  // namespace optnoise::internal
