@@ -42,6 +42,9 @@ class ShownTotals final : public GroupTotals {
 
   std::vector<std::vector<BucketWeight>> Histograms(size_t quantity) const override {
     std::vector<std::vector<BucketWeight>> histograms(groups);
+    std::vector<size_t> sizes(groups);
+    ForEachEntry(quantity, [&sizes](const TallyEntry& entry) { ++sizes[entry.cell]; });
+    for (size_t group = 0; group < groups; ++group) histograms[group].reserve(sizes[group]);
     ForEach(quantity, [&histograms](uint32_t group, int64_t bucket, absl::int128 weight) {
       if (weight != 0) histograms[group].push_back({bucket, static_cast<int64_t>(weight)});
     });

@@ -31,15 +31,17 @@ void Tally::Add(const TallyEntry& entry) {
     return;
   }
   if (recent_.size() < kMostRecent && recent_.size() <= kRecentPerEntry * entries_.size()) {
-    recent_.assign(std::min(kMostRecent, 4 * std::bit_ceil(recent_.size() + 16)), 0);
+    recent_.assign(std::min(kMostRecent, 4 * std::bit_ceil(recent_.size() + 16)), {});
   }
-  uint32_t& place = recent_[HashOf(entry) & (recent_.size() - 1)];
-  if (place < entries_.size() && KeyOf(entries_[place]) == KeyOf(entry)) {
+  const uint64_t hash = HashOf(entry);
+  auto& [place, its_hash] = recent_[hash & (recent_.size() - 1)];
+  if (its_hash == hash >> 32 && place < entries_.size() && KeyOf(entries_[place]) == KeyOf(entry)) {
     entries_[place].amount += entry.amount;
     return;
   }
   if (entries_.size() >= std::max(kLeastToCompact, 2 * compacted_)) Compact();
   place = static_cast<uint32_t>(entries_.size());  // If it wraps, the comparison above just fails.
+  its_hash = static_cast<uint32_t>(hash >> 32);
   entries_.push_back(entry);
 }
 

@@ -136,8 +136,12 @@ class Tally {
   std::vector<std::pair<uint32_t, Slices>> absorbed_;
   // All else is in a log, which a small index of recent entries keeps short. A hash table would
   // miss the cache at every step once there are millions of cells.
-  std::vector<TallyEntry> entries_;
-  std::vector<uint32_t> recent_;
+  struct Recent {
+    uint32_t place = 0;
+    uint32_t hash = 0;  // Spares a look at the log, which is seldom in the cache.
+  };
+  LargeVector<TallyEntry> entries_;
+  std::vector<Recent> recent_;
   size_t compacted_ = 0;
   absl::flat_hash_map<uint32_t, int64_t> people_;  // By size class.
 };
