@@ -51,15 +51,15 @@ class CentredMean final : public Statistic {
     const People people = PeopleByProfile(totals, quantity_);
     Locator locator(HistogramBy(people, [](const PersonProfile& p) { return p.level(); }), 1,
                     allowance, bits);
-    OPTNOISE_ASSIGN_OR_RETURN(const std::optional<Location> location,
-                              locator.LocateBy([&](double centre) {
-                                // A level is rounded, which leaves a residual even where all values
-                                // are the same.
-                                return HistogramBy(people, [centre](const PersonProfile& profile) {
-                                  const double distance = profile.DistanceFrom(centre);
-                                  return distance > 0x1p-30 * std::abs(centre) ? distance : NAN;
-                                });
-                              }));
+    OPTNOISE_ASSIGN_OR_RETURN(
+        const std::optional<Location> location, locator.LocateBy([&](double centre) {
+          // A level is rounded, which leaves a residual even where all values
+          // are the same.
+          return HistogramBy(people, [centre](const PersonProfile& profile) {
+            const double distance = profile.DistanceFrom(centre);
+            return distance > std::max(0x1p-30 * std::abs(centre), kLeastUnit) ? distance : NAN;
+          });
+        }));
     if (!location) return LeaveBlank(table);
     const double centre =
         std::clamp(location->centre, -Sensitivity::kMostBound, Sensitivity::kMostBound);
