@@ -28,7 +28,7 @@ constexpr int kStatedDigits = 4;
 
 // The least short decimal whose square is at least mu squared.
 Rational StatedMu(const Budget& cost) {
-  const Rational mu = RoundAmount(ToRational(cost.MuDown()), kStatedDigits, Rounding::kUp);
+  Rational mu = RoundAmount(ToRational(cost.MuDown()), kStatedDigits, Rounding::kUp);
   if (mu * mu >= cost.mu_squared) return mu;
   return RoundAmount(mu * Rational(1'000'001, 1'000'000), kStatedDigits, Rounding::kUp);
 }
