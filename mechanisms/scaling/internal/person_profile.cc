@@ -88,6 +88,12 @@ double PersonProfile::DistanceFrom(double centre) const {
   return L1Size(residual_class_) / rows() + std::abs(level() - centre);
 }
 
+// Half a step between levels, and room for a size class to round that up by a sixteenth.
+double PersonProfile::Resolution(double level) {
+  return std::ldexp(0.6,
+                    std::ilogb(std::max(std::abs(level), kLeastAmount)) + kBitsBelowLevel - 52);
+}
+
 // By the triangle inequality. The factor covers the roundings, here and where the terms are used.
 uint32_t PersonProfile::SizeClass(double centre, double unit) const {
   constexpr double kUp = 1 + 0x1p-40;

@@ -34,6 +34,8 @@ class PersonProfile {
   double rows() const;
   // At least the mean distance of a person's cells from the centre, weighed by their rows.
   double DistanceFrom(double centre) const;
+  // A level is rounded, so people whose values are all the same seem up to this far from it.
+  static double Resolution(double level);
   // Bounds the vector that has (s - centre n) / unit and n for each cell, and in the L1 norm even
   // the three terms residual / unit, (level - centre) n / unit and n side by side.
   uint32_t SizeClass(double centre, double unit) const;

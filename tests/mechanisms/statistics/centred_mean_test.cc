@@ -117,7 +117,7 @@ std::vector<ReleasedTable> MeansOfPeople(int people, const Value& value_of) {
 }
 
 TEST(CentredMean, PaysForWhatPeopleAddUpToWhereverTheValuesLie) {
-  for (const double centre : {-1e6, 0.0, 2005.0, 1.7e7}) {
+  for (const double centre : {-1e6, 0.0, 2005.0, 1.7e9}) {
     // Rows lie 1,000 to each side, and cancel within each person.
     const auto tables = MeansOfPeople(1000, [&](int person, int row) {
       if (person < 2) return person == 0 ? HUGE_VAL : std::nan("");
@@ -144,6 +144,20 @@ TEST(CentredMean, GivesARepeatedValueItself) {
                                     return std::abs(table[0].figures[0].value - 2013.1) < 1e-5;
                                   }),
             7);
+}
+
+// Unix times. Whole seconds are told apart, and the interval allows for anything finer.
+TEST(CentredMean, CoversATinySpreadFarFromZero) {
+  for (const double step : {1.0, 0.1}) {
+    const auto tables =
+        MeansOfPeople(600, [&](int person, int) { return 1.7e9 + step * (person % 3); });
+    const auto holds = [&](const ReleasedTable& table) {
+      const Figure& mean = table[0].figures[0];
+      return mean.low < 1.7e9 + step && 1.7e9 + step < mean.high &&
+             (step < 1 || mean.high - mean.low < 1);
+    };
+    EXPECT_GT(std::ranges::count_if(tables, holds), 3) << step;
+  }
 }
 
 TEST(CentredMean, IsBlankForAFewPeople) {

@@ -69,6 +69,16 @@ TEST(MomentsWithoutBounds, FindValuesAnywhereAndIgnoreOutliers) {
   }
 }
 
+// Unix times in microseconds, where the grid's step is 512.
+TEST(MomentsWithoutBounds, AllowForTheGridFarFromZero) {
+  const ColumnValues values = Evenly(4000, [](double u) { return 1.7e15 + 200 + 200 * u; });
+  const double deviation = 200 / std::sqrt(12);
+  EXPECT_TRUE(MostPass(SeveralReleases({values}), [&](const ReleasedTable& table) {
+    return ShareCovering(table, 0, 1.7e15 + 300) == 1 && ShareCovering(table, 1, deviation) == 1 &&
+           table[0].figures[0].high - table[0].figures[0].low < 2000;
+  }));
+}
+
 TEST(MomentsWithoutBounds, FollowAGroupThatLiesApart) {
   const ColumnValues bulk = Evenly(3000, [](double u) { return -std::log(u); });
   EXPECT_TRUE(

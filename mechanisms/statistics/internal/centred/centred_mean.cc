@@ -53,11 +53,10 @@ class CentredMean final : public Statistic {
                     allowance, bits);
     OPTNOISE_ASSIGN_OR_RETURN(
         const std::optional<Location> location, locator.LocateBy([&](double centre) {
-          // A level is rounded, which leaves a residual even where all values
-          // are the same.
-          return HistogramBy(people, [centre](const PersonProfile& profile) {
+          const double least = std::max(PersonProfile::Resolution(centre), kLeastUnit);
+          return HistogramBy(people, [centre, least](const PersonProfile& profile) {
             const double distance = profile.DistanceFrom(centre);
-            return distance > std::max(0x1p-30 * std::abs(centre), kLeastUnit) ? distance : NAN;
+            return distance > least ? distance : NAN;
           });
         }));
     if (!location) return LeaveBlank(table);

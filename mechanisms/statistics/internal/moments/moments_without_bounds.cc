@@ -62,6 +62,19 @@ Figure OpenFigure(FigureKind kind, double value) {
   return {value, kind == FigureKind::kMean ? -HUGE_VAL : 0, HUGE_VAL};
 }
 
+// The histogram moved each value to its grid, by at most `rounding`. That moves a mean or a
+// standard deviation by no more, however many rows there are.
+Figure AllowingFor(double rounding, FigureKind kind, Figure figure) {
+  if (kind == FigureKind::kMean)
+    return {figure.value, figure.low - rounding, figure.high + rounding};
+  const double power = kind == FigureKind::kVariance ? 2 : 1;
+  const auto moved = [power](double end, double by) {
+    return std::pow(std::max(0.0, std::pow(end, 1 / power) + by), power);
+  };
+  return {figure.value, std::min(figure.low, moved(figure.low, -rounding)),
+          std::max(figure.high, moved(figure.high, rounding))};
+}
+
 class MomentsWithoutBounds final : public Statistic {
  public:
   MomentsWithoutBounds(std::vector<AskedFigure> figures, size_t quantity)
@@ -137,8 +150,12 @@ class MomentsWithoutBounds final : public Statistic {
            absl::MakeSpan(rows.rows).subspan(first, count), deviation * noise.BarInDeviations(),
            totals.scaled_away},
           location->centre, location->scale);
+      const double farthest =
+          std::max(-spline.knots()[first / degree_], spline.knots()[last / degree_]);
+      const double grid_step = std::ldexp(farthest, kBitsBelowGrid - 52);
       for (const AskedFigure& asked : figures_) {
-        table[group].figures[asked.place] = FigureOf(asked.kind, moments, rows, closed);
+        table[group].figures[asked.place] =
+            AllowingFor(grid_step, asked.kind, FigureOf(asked.kind, moments, rows, closed));
       }
       beyond = beyond || rows.beyond_below + rows.beyond_above > 0;
     }
