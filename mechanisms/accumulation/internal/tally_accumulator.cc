@@ -5,20 +5,18 @@
 #include <bit>
 #include <cmath>
 #include <future>
-#include <thread>
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/mechanisms/scaling/internal/bytes.h"
+#include "optnoise/mechanisms/scaling/internal/parallel.h"
 
 namespace optnoise::internal {
 namespace {
 
 using QuantityKind = Quantity::Kind;
 
-// These tune speed and memory only.
+// This tunes speed and memory only.
 constexpr size_t kSparePairs = 32;
-constexpr size_t kRowsPerThread = 1 << 14;
-constexpr size_t kMostTalliers = 8;
 
 }  // namespace
 
@@ -76,13 +74,14 @@ void TallyAccumulator::AddRowsAsPeople(const KeyedBatch& batch) {
     const Quantity& quantity = plan_->quantities[i];
     const absl::Span<const double> results = ResultsOf(i, batch);
     Tally& tally = tallies_[i];
+    if (quantity.kind == QuantityKind::kHistogram) {
+      tally.AddRows(batch.cells, results);
+      continue;
+    }
     const bool by_own_size = quantity.scaling == Quantity::Scaling::kByOwnSize;
     for (size_t row = 0; row < batch.rows; ++row) {
       const CellAmount person = {batch.cells[row], results[row]};
-      if (quantity.kind == QuantityKind::kHistogram) {
-        if (std::isnan(person.amount)) continue;
-        tally.Add({person.cell, 0, static_cast<int64_t>(person.amount), 1});
-      } else if (!by_own_size) {
+      if (!by_own_size) {
         tally.Add(person.cell, static_cast<int64_t>(person.amount));
       } else if (quantity.limit) {
         AddWithinLimit({&person, 1}, *quantity.limit, tally);
@@ -137,8 +136,7 @@ std::vector<Tally> TallyAccumulator::Finish() {
     }
     return tallier.TakeTallies();
   };
-  const size_t threads = std::min({size_t{std::thread::hardware_concurrency()}, kMostTalliers,
-                                   pairs_.blocks(), logged_rows_ / kRowsPerThread});
+  const size_t threads = ThreadsFor(pairs_.blocks(), logged_rows_);
   std::vector<std::future<std::vector<Tally>>> others;
   for (size_t i = 1; i < threads; ++i) others.push_back(std::async(tally_blocks));
   std::vector<Tally> tallies = tally_blocks();

@@ -6,6 +6,7 @@
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
 #include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/scaling/internal/parallel.h"
 #include "optnoise/mechanisms/scaling/internal/restoration.h"
 #include "optnoise/mechanisms/scaling/internal/row_weights.h"
 #include "optnoise/mechanisms/statistics/internal/ranks/value_grid.h"
@@ -15,9 +16,24 @@ namespace {
 
 // The tallies as the statistics see them: weighed, and in the shown groups only.
 class ShownTotals final : public GroupTotals {
+  // A visitor of entries that calls visit(group, bucket, weighed amount).
+  template <class Visit>
+  auto Weighed(Visit visit) const {
+    return [this, visit](const TallyEntry& entry) {
+      const uint32_t group = group_of_cell_[entry.cell];
+      if (group == kHidden) return;
+      if (entry.size_class == 0) {
+        visit(group, entry.bucket, entry.amount);
+      } else if (const auto weight = weight_of_class_.find(entry.size_class);
+                 weight != weight_of_class_.end()) {
+        visit(group, entry.bucket, entry.amount * weight->second);
+      }
+    };
+  }
+
  public:
   ShownTotals(const TableTotals& totals, const std::vector<uint32_t>& shown)
-      : totals_(totals), group_of_cell_(totals.cell_count(), kHidden) {
+      : totals_(totals), shown_(shown), group_of_cell_(totals.cell_count(), kHidden) {
     for (uint32_t group = 0; group < shown.size(); ++group) group_of_cell_[shown[group]] = group;
     groups = shown.size();
     row_weight = totals.plan->row_weight();
@@ -36,19 +52,27 @@ class ShownTotals final : public GroupTotals {
 
   std::vector<absl::int128> Sums(size_t quantity) const override {
     std::vector<absl::int128> sums(groups);
-    ForEach(quantity, [&sums](uint32_t group, int64_t, absl::int128 sum) { sums[group] += sum; });
+    totals_.tallies[quantity].ForEach(
+        Weighed([&sums](uint32_t group, int64_t, absl::int128 sum) { sums[group] += sum; }));
     return sums;
   }
 
   std::vector<std::vector<BucketWeight>> Histograms(size_t quantity) const override {
-    std::vector<std::vector<BucketWeight>> histograms(groups);
+    const Tally& tally = totals_.tallies[quantity];
+    std::vector<Histogram> histograms(groups);
     std::vector<size_t> sizes(groups);
-    ForEachEntry(quantity, [&sizes](const TallyEntry& entry) { ++sizes[entry.cell]; });
-    for (size_t group = 0; group < groups; ++group) histograms[group].reserve(sizes[group]);
-    ForEach(quantity, [&histograms](uint32_t group, int64_t bucket, absl::int128 weight) {
-      if (weight != 0) histograms[group].push_back({bucket, static_cast<int64_t>(weight)});
+    tally.ForEachUnlisted([&](const TallyEntry& entry) {
+      if (const uint32_t group = group_of_cell_[entry.cell]; group != kHidden) ++sizes[group];
     });
-    for (std::vector<BucketWeight>& buckets : histograms) buckets = Merged(std::move(buckets));
+    for (size_t group = 0; group < groups; ++group) histograms[group].reserve(sizes[group]);
+    tally.ForEachUnlisted(
+        Weighed([&histograms](uint32_t group, int64_t bucket, absl::int128 weight) {
+          if (weight != 0) histograms[group].push_back({bucket, static_cast<int64_t>(weight)});
+        }));
+    const size_t rows = std::accumulate(sizes.begin(), sizes.end(), tally.listed_rows());
+    RunInParallel(groups, rows, [&](size_t group) {
+      histograms[group] = Merged(std::move(histograms[group]), tally.ListedBuckets(shown_[group]));
+    });
     return histograms;
   }
 
@@ -63,21 +87,8 @@ class ShownTotals final : public GroupTotals {
  private:
   static constexpr uint32_t kHidden = UINT32_MAX;
 
-  template <class Visit>
-  void ForEach(size_t quantity, Visit visit) const {
-    totals_.tallies[quantity].ForEach([&](const TallyEntry& entry) {
-      const uint32_t group = group_of_cell_[entry.cell];
-      if (group == kHidden) return;
-      if (entry.size_class == 0) {
-        visit(group, entry.bucket, entry.amount);
-      } else if (const auto weight = weight_of_class_.find(entry.size_class);
-                 weight != weight_of_class_.end()) {
-        visit(group, entry.bucket, entry.amount * weight->second);
-      }
-    });
-  }
-
   const TableTotals& totals_;
+  const std::vector<uint32_t>& shown_;
   std::vector<uint32_t> group_of_cell_;
   absl::flat_hash_map<uint32_t, int64_t> weight_of_class_;
 };

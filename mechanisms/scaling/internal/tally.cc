@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +16,10 @@ namespace {
 constexpr size_t kMostRecent = 1 << 17;
 constexpr size_t kRecentPerEntry = 8;
 constexpr size_t kLeastToCompact = 1 << 24;
+constexpr size_t kLeastEntriesToList = 1 << 15;
+constexpr size_t kMostListedCells = 1 << 14;
+// Lists keep repeats, so past this only distinct values may take more memory.
+constexpr size_t kMostListedRows = 1 << 25;
 
 auto KeyOf(const TallyEntry& entry) { return std::tie(entry.cell, entry.size_class, entry.bucket); }
 
@@ -45,6 +50,37 @@ void Tally::Add(const TallyEntry& entry) {
   entries_.push_back(entry);
 }
 
+void Tally::AddRows(absl::Span<const uint32_t> cells, absl::Span<const double> buckets) {
+  // Rows are listed once their entries have turned out to take more room than a word for each.
+  const bool lists = entries_.size() >= kLeastEntriesToList && listed_rows_ < kMostListedRows &&
+                     entries_.size() * sizeof(TallyEntry) > unlisted_rows_ * sizeof(uint64_t);
+  size_t listed = 0;
+  for (size_t row = 0; row < buckets.size(); ++row) {
+    if (std::isnan(buckets[row])) continue;
+    const uint32_t cell = cells[row];
+    const auto bucket = static_cast<int64_t>(buckets[row]);
+    if (lists && cell < kMostListedCells && bucket != 0) {
+      if (cell >= lists_.size()) lists_.resize(cell + size_t{1});
+      *lists_[cell].Append(1, list_pool_) = bucket;
+      ++listed;
+    } else {
+      Add({cell, 0, bucket, 1});
+    }
+  }
+  listed_rows_ += listed;
+  if (!lists) unlisted_rows_ += buckets.size();
+}
+
+std::vector<int64_t> Tally::ListedBuckets(uint32_t cell) const {
+  std::vector<int64_t> buckets;
+  if (cell >= lists_.size()) return buckets;
+  buckets.reserve(lists_[cell].words(list_pool_));
+  lists_[cell].ForEachRun(list_pool_, [&buckets](const uint64_t* first, const uint64_t* end) {
+    buckets.insert(buckets.end(), first, end);
+  });
+  return buckets;
+}
+
 void Tally::AddSlowly(Slice& slice, const TallyEntry& entry) {
   if (entry.amount != static_cast<int64_t>(entry.amount)) {
     Add(entry);
@@ -68,6 +104,7 @@ void Tally::Absorb(Tally other) {
     absorbed_.emplace_back(size_class, std::move(slices));
   for (auto& part : other.absorbed_) absorbed_.push_back(std::move(part));
   entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
+  other.ForEachListed([this](const TallyEntry& entry) { Add(entry); });
   for (const auto& [size_class, people] : other.people_) people_[size_class] += people;
 }
 

@@ -73,6 +73,9 @@ class Tally {
     return cell < plain_.size() ? &plain_[cell] : nullptr;
   }
   void Add(const TallyEntry& entry);
+  // Adds 1 in size class 0 for each row, in its cell and bucket. A bucket of NaN leaves the row
+  // out.
+  void AddRows(absl::Span<const uint32_t> cells, absl::Span<const double> buckets);
   void AddPeople(uint32_t size_class, int64_t people) { people_[size_class] += people; }
   ClassAdder AddPerson(uint32_t size_class) {
     ++people_[size_class];
@@ -87,6 +90,15 @@ class Tally {
   // though mostly in runs of one size class.
   template <class Visit>
   void ForEach(Visit visit) const {
+    ForEachUnlisted(visit);
+    ForEachListed(visit);
+  }
+  // Where buckets seldom repeat, AddRows just lists them by cell. These give the two parts of
+  // ForEach separately. Each bucket in a list stands for an amount of 1 in size class 0.
+  std::vector<int64_t> ListedBuckets(uint32_t cell) const;
+  size_t listed_rows() const { return listed_rows_; }
+  template <class Visit>
+  void ForEachUnlisted(Visit&& visit) const {
     for (uint32_t cell = 0; cell < plain_.size(); ++cell) {
       if (plain_[cell] != 0) visit(TallyEntry{cell, 0, 0, plain_[cell]});
     }
@@ -105,6 +117,14 @@ class Tally {
   bool Decode(ByteReader& bytes, size_t cells, int64_t most_people, absl::uint128 most_amount);
 
  private:
+  template <class Visit>
+  void ForEachListed(Visit&& visit) const {
+    for (uint32_t cell = 0; cell < lists_.size(); ++cell) {
+      lists_[cell].ForEachRun(list_pool_, [&](const uint64_t* word, const uint64_t* end) {
+        for (; word != end; ++word) visit(TallyEntry{cell, 0, static_cast<int64_t>(*word), 1});
+      });
+    }
+  }
   template <class Visit>
   void ForEachIn(const Slices& slices, uint32_t size_class, Visit& visit) const {
     for (int64_t bucket = 0; bucket < 2; ++bucket) {
@@ -134,6 +154,10 @@ class Tally {
   WordPool pool_{kLoggedWords};
   absl::flat_hash_map<uint32_t, Slices> slices_;  // By size class.
   std::vector<std::pair<uint32_t, Slices>> absorbed_;
+  WordPool list_pool_{1};
+  std::vector<WordLog> lists_;  // By cell.
+  size_t listed_rows_ = 0;
+  size_t unlisted_rows_ = 0;
   // All else is in a log, which a small index of recent entries keeps short. A hash table would
   // miss the cache at every step once there are millions of cells.
   struct Recent {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cmath>
 #include <map>
 #include <random>
 #include <string>
@@ -12,6 +13,7 @@
 #include "optnoise/lib/tables/csv/csv_source.h"
 #include "optnoise/mechanisms/accumulation/internal/person_log.h"
 #include "optnoise/mechanisms/queries/query.h"
+#include "optnoise/mechanisms/scaling/internal/bytes.h"
 #include "optnoise/tests/support/status.h"
 
 namespace optnoise::internal {
@@ -45,6 +47,40 @@ TEST(Tally, HoldsWhatAMapWouldHoweverItIsStored) {
   int64_t people = 0;
   for (const auto& size_class : parts[0].people()) people += size_class.second;
   EXPECT_EQ(people, 9000);
+}
+
+TEST(Tally, ListedRowsAreStoredAsEntriesWouldBe) {
+  std::mt19937_64 engine(3);
+  Tally by_rows;
+  Tally by_entries;
+  for (int batch = 0; batch < 40; ++batch) {
+    std::vector<uint32_t> cells;
+    std::vector<double> buckets;
+    for (int row = 0; row < 1000; ++row) {
+      const uint32_t cell = cells.emplace_back(row % 50 == 0 ? 20'000 : engine() % 5);
+      const int64_t bucket = static_cast<int64_t>(engine()) >> (row % 20 == 1 ? 62 : 12);
+      buckets.push_back(row == 7 ? std::nan("") : static_cast<double>(bucket));
+      if (row != 7) by_entries.Add({cell, 0, bucket, 1});
+    }
+    by_rows.AddRows(cells, buckets);
+  }
+  size_t listed = 0;
+  for (uint32_t cell = 0; cell < 6; ++cell) {
+    listed += by_rows.ListedBuckets(cell).size();
+    EXPECT_EQ(by_rows.At(cell), by_entries.At(cell));
+  }
+  EXPECT_GT(listed, 0);
+  EXPECT_EQ(listed, by_rows.listed_rows());
+  const auto encoded = [](const Tally& tally) {
+    ByteWriter bytes;
+    tally.Encode(bytes);
+    return bytes.bytes;
+  };
+  const std::string expected = encoded(by_entries);
+  EXPECT_TRUE(encoded(by_rows) == expected);
+  Tally absorbing;
+  absorbing.Absorb(std::move(by_rows));
+  EXPECT_TRUE(encoded(absorbing) == expected);
 }
 
 TEST(PersonLog, KeepsEachPersonsEntriesInOrderThroughCondensing) {

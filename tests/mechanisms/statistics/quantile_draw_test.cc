@@ -1,5 +1,6 @@
 #include "optnoise/mechanisms/statistics/internal/ranks/quantile_draw.h"
 
+#include <algorithm>
 #include <boost/random/mersenne_twister.hpp>
 #include <cfloat>
 #include <cmath>
@@ -36,6 +37,27 @@ TEST(ValueGrid, MergesEntriesOfEverySpread) {
     std::vector<std::pair<const int64_t, int64_t>> merged;
     for (const auto& [bucket, weight] : Merged(entries)) merged.emplace_back(bucket, weight);
     EXPECT_THAT(merged, testing::ElementsAreArray(totals));
+  }
+}
+
+TEST(ValueGrid, MergesRowsWithEntries) {
+  boost::random::mt19937_64 engine(4);
+  // The last is long enough for several threads.
+  for (const size_t size : {1, 2, 13, 5000, 140'000}) {
+    Histogram entries;
+    std::vector<int64_t> rows;
+    std::map<int64_t, int64_t> totals;
+    while (rows.size() < size) {
+      const int64_t bucket = static_cast<int64_t>(engine()) >> (11 + engine() % 53);
+      if (engine() % 8 == 0) {
+        totals[bucket] += entries.emplace_back(BucketWeight{bucket, 3}).weight;
+      } else {
+        ++totals[rows.emplace_back(bucket)];
+      }
+    }
+    std::vector<std::pair<const int64_t, int64_t>> merged;
+    for (const auto& [bucket, weight] : Merged(entries, rows)) merged.emplace_back(bucket, weight);
+    EXPECT_TRUE(std::ranges::equal(merged, totals)) << size;
   }
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <string_view>
 
 #include "optnoise/tests/mechanisms/statistics/columns.h"
 
@@ -43,6 +44,28 @@ TEST(Quantiles, GiveTiedValuesAndRankRightBesideThem) {
     for (const Figure& figure : table[0].figures) drawn.push_back(figure.value);
     EXPECT_THAT(drawn, testing::ElementsAre(1, 2, 19.99, 19.99, 2008));
   }
+}
+
+// Enough distinct values to be listed by cell, and the cells are not in the order of the output.
+TEST(Quantiles, OfManyDistinctValuesStayWithTheirGroups) {
+  QuerySpec spec = QuantilesOf({0.5}, 0, 10);
+  spec.delta = 1e-12;
+  spec.row_is_person = true;
+  spec.grouped = true;
+  const Query query = Must(Query::Create(spec));
+  Accumulator accumulator = Must(query.NewAccumulator());
+  const auto add = [&](std::string_view group, double value) {
+    Must(accumulator.Add({.group = group, .values = {&value, 1}}));
+  };
+  add("hidden", 9);
+  for (const double u : Evenly(30'000, [](double place) { return place; })) {
+    add("b", 2 - u);
+    add("a", 3 + u);
+  }
+  const ReleasedTable table = Must(query.Release(Must(accumulator.Finish())));
+  ASSERT_EQ(table.size(), 2U);
+  EXPECT_NEAR(table[0].figures[0].value, 3.5, 0.02);
+  EXPECT_NEAR(table[1].figures[0].value, 1.5, 0.02);
 }
 
 TEST(Quantiles, NeedNoBounds) {

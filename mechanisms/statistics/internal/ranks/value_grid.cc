@@ -6,41 +6,101 @@
 #include <cmath>
 #include <utility>
 
+#include "optnoise/lib/support/internal/large_pages.h"
 #include "optnoise/lib/support/status.h"
+#include "optnoise/mechanisms/scaling/internal/parallel.h"
 
 namespace optnoise::internal {
 
 namespace {
 
-// A radix sort that stops at runs of a few entries, which insertion then puts in order. This is
-// most of a median's time, and Boost's spreadsort takes over twice as long.
-void SortRoughly(absl::Span<BucketWeight> entries, BucketWeight* spare) {
-  constexpr size_t kShortRun = 12;
-  constexpr size_t kMostBins = 1 << 15;
+// These tune speed only.
+constexpr size_t kShortRun = 12;
+constexpr size_t kBinsPerItem = 2;
+constexpr size_t kMostBins = 1 << 13;
+constexpr size_t kLeastToShare = 1 << 17;
+
+int64_t BucketIn(int64_t row) { return row; }
+int64_t BucketIn(const BucketWeight& entry) { return entry.bucket; }
+
+template <class Item>
+void SortByInsertion(absl::Span<Item> items) {
+  for (size_t i = 1; i < items.size(); ++i) {
+    const Item item = items[i];
+    size_t place = i;
+    for (; place > 0 && BucketIn(items[place - 1]) > BucketIn(item); --place) {
+      items[place] = items[place - 1];
+    }
+    items[place] = item;
+  }
+}
+
+// Moves the items into bins of rising buckets, and gives where each ends. Gives no bins if the
+// buckets are all the same.
+template <class Item>
+std::vector<size_t> SortIntoBins(absl::Span<Item> items, Item* spare) {
   int64_t least = INT64_MAX;
   int64_t most = INT64_MIN;
-  for (const BucketWeight& entry : entries) {
-    least = std::min(least, entry.bucket);
-    most = std::max(most, entry.bucket);
+  for (const Item& item : items) {
+    least = std::min(least, BucketIn(item));
+    most = std::max(most, BucketIn(item));
   }
-  if (least == most) return;
+  if (least >= most) return {};
   const auto span = static_cast<uint64_t>(most - least);
   const int shift =
-      static_cast<int>(std::bit_width(span / std::min(4 * entries.size(), kMostBins)));
+      static_cast<int>(std::bit_width(span / std::min(kBinsPerItem * items.size(), kMostBins)));
   std::vector<size_t> ends((span >> shift) + 1);
-  for (const BucketWeight& entry : entries) ++ends[(entry.bucket - least) >> shift];
+  for (const Item& item : items) ++ends[(BucketIn(item) - least) >> shift];
   size_t start = 0;
   for (size_t& end : ends) {
     const size_t size = std::exchange(end, start);
     start += size;
   }
-  for (const BucketWeight& entry : entries) spare[ends[(entry.bucket - least) >> shift]++] = entry;
-  std::copy_n(spare, entries.size(), entries.begin());
-  start = 0;
-  for (const size_t end : ends) {
-    if (end - start > kShortRun) SortRoughly(entries.subspan(start, end - start), spare);
+  for (const Item& item : items) spare[ends[(BucketIn(item) - least) >> shift]++] = item;
+  std::copy_n(spare, items.size(), items.begin());
+  return ends;
+}
+
+// A radix sort that stops at runs of a few items, which insertion then puts in order. This is
+// most of a median's time, and Boost's spreadsort takes over twice as long.
+template <class Item>
+void SortRoughly(absl::Span<Item> items, Item* spare) {
+  size_t start = 0;
+  for (const size_t end : SortIntoBins(items, spare)) {
+    if (end - start > kShortRun) SortRoughly(items.subspan(start, end - start), spare);
     start = end;
   }
+}
+
+template <class Item>
+void SortByBucket(std::vector<Item>& items) {
+  if (std::ranges::is_sorted(items, {}, [](const Item& item) { return BucketIn(item); })) return;
+  LargeVector<Item> spare(items.size());
+  const auto sort_part = [&](size_t start, size_t end) {
+    const absl::Span<Item> part(items.data() + start, end - start);
+    if (part.size() > kShortRun) SortRoughly(part, spare.data() + start);
+    SortByInsertion(part);
+  };
+  if (items.size() < kLeastToShare) {
+    sort_part(0, items.size());
+    return;
+  }
+  const std::vector<size_t> ends = SortIntoBins(absl::MakeSpan(items), spare.data());
+  RunInParallel(ends.size(), items.size(),
+                [&](size_t bin) { sort_part(bin == 0 ? 0 : ends[bin - 1], ends[bin]); });
+}
+
+// Both are sorted, and so is the result.
+Histogram Interleaved(const Histogram& entries, const std::vector<int64_t>& rows) {
+  Histogram all(entries.size() + rows.size());
+  auto next = all.begin();
+  auto entry = entries.begin();
+  for (const int64_t bucket : rows) {
+    while (entry != entries.end() && entry->bucket < bucket) *next++ = *entry++;
+    *next++ = {bucket, 1};
+  }
+  std::copy(entry, entries.end(), next);
+  return all;
 }
 
 }  // namespace
@@ -81,18 +141,11 @@ std::vector<std::vector<AskedFigure>> ByColumnAndBounds(const std::vector<AskedF
   return sets;
 }
 
-Histogram Merged(Histogram entries) {
-  if (!std::ranges::is_sorted(entries, {}, &BucketWeight::bucket)) {
-    Histogram spare(entries.size());
-    SortRoughly(absl::MakeSpan(entries), spare.data());
-    for (size_t i = 1; i < entries.size(); ++i) {
-      const BucketWeight entry = entries[i];
-      size_t place = i;
-      for (; place > 0 && entries[place - 1].bucket > entry.bucket; --place) {
-        entries[place] = entries[place - 1];
-      }
-      entries[place] = entry;
-    }
+Histogram Merged(Histogram entries, std::vector<int64_t> rows) {
+  SortByBucket(entries);
+  if (!rows.empty()) {
+    SortByBucket(rows);
+    entries = Interleaved(entries, rows);
   }
   size_t kept = 0;
   for (const BucketWeight& entry : entries) {

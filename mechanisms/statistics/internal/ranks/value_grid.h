@@ -36,7 +36,8 @@ Quantity HistogramOf(const AskedFigure& figure);
 // The figures in sets that have one column and the same bounds, and so can share a measurement.
 std::vector<std::vector<AskedFigure>> ByColumnAndBounds(const std::vector<AskedFigure>& figures);
 
-// Sorts the entries, and adds up those of one bucket.
-Histogram Merged(Histogram entries);
+// Sorts the entries, and adds up those of one bucket. Each of `rows` is a bucket that gains a
+// weight of 1.
+Histogram Merged(Histogram entries, std::vector<int64_t> rows = {});
 
 }  // namespace optnoise::internal
