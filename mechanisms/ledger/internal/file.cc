@@ -13,6 +13,7 @@
 #include <system_error>
 #include <thread>
 
+#include "optnoise/lib/support/internal/linux_calls.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise::internal {
@@ -73,7 +74,7 @@ absl::Status CheckOnlyName(int descriptor, const std::string& path) {
     return Invalid("the ledger ", path, " has a second name (a hard link), under which a crash ",
                    "could undo a charge; remove the other, or make it a symbolic link");
   }
-  if ((held.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+  if ((held.stx_attributes & kStatxMountRoot) != 0) {
     return Invalid("the ledger ", path, " is mounted on its own, which is a second name under ",
                    "which a crash could undo a charge; mount the folder that holds it");
   }
@@ -91,7 +92,7 @@ absl::Status CreateLedgerFile(const std::string& path,
   }
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
   const std::string draft =
-      folder / Concat("optnoise-", gettid(), "-",
+      folder / Concat("optnoise-", ThreadId(), "-",
                       std::chrono::steady_clock::now().time_since_epoch().count(), ".partial");
   const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file < 0) return CannotUseLedger("create", path);

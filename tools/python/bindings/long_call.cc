@@ -9,6 +9,8 @@
 #include <thread>
 #include <utility>
 
+#include "optnoise/lib/support/internal/linux_calls.h"
+
 namespace optnoise::python {
 namespace {
 
@@ -41,7 +43,7 @@ void StopLongCallsAtExit() {
   // either meets a noexcept function, or reaches nanobind as an exception that is not one of C++.
   nanobind::module_::import_("atexit").attr("register")(nanobind::cpp_function([] {
     static const std::terminate_handler usual = std::set_terminate([] {
-      if (Py_IsInitialized() == 0 && gettid() != getpid()) SleepUntilExit();
+      if (Py_IsInitialized() == 0 && internal::ThreadId() != getpid()) SleepUntilExit();
       usual();
     });
   }));
@@ -82,7 +84,7 @@ WithGil::~WithGil() {
 
 bool SignalHandlerRaised() {
   if (python_has_ended) SleepUntilExit();
-  if (gettid() != getpid()) return false;  // Only the main thread runs handlers.
+  if (internal::ThreadId() != getpid()) return false;  // Only the main thread runs handlers.
   const WithGil held;
   return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
 }
