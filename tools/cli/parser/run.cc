@@ -32,6 +32,14 @@ std::string Wrap(const std::string& text, size_t width) {
   return wrapped;
 }
 
+// Newer versions of CLI11 would wrap a footer again, and break its examples.
+template <class Formatter>
+void KeepFootersAsWritten([[maybe_unused]] Formatter& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); }) {
+    formatter.enable_footer_formatting(false);
+  }
+}
+
 void Declare(const Option::Usage& option, CLI::App& app) {
   const std::string help = Wrap(option.help, kHelpWidth - kHelpIndent);
   if (option.value.empty()) {
@@ -90,6 +98,7 @@ absl::Status ParseAndRun(int argc, const char* const* argv) {
   app.get_formatter()->column_width(kHelpIndent);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.get_formatter()->label("REQUIRED", "(required)");
+  KeepFootersAsWritten(*app.get_formatter());
   app.set_version_flag("--version", "optnoise " OPTNOISE_VERSION);
   Declare(root, app);
   try {
