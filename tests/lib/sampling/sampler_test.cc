@@ -7,13 +7,10 @@
 #include "optnoise/lib/noise/internal/scalar/gaussian.h"
 #include "optnoise/lib/noise/internal/scalar/laplace.h"
 #include "optnoise/lib/noise/internal/scalar/staircase.h"
+#include "optnoise/lib/numbers/internal/flush_to_zero.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/sampling/internal/targets.h"
 #include "optnoise/tests/support/status.h"
-
-#ifdef __SSE2__
-#include <xmmintrin.h>
-#endif
 
 namespace optnoise::internal {
 namespace {
@@ -183,6 +180,11 @@ TEST(Sampler, ExactValuesPastTheLargestDoubleSaturate) {
   EXPECT_EQ(noisy, -DBL_MAX);
 }
 
+bool ReadsSubnormalsAsZero() {
+  const volatile double tiny = DBL_TRUE_MIN;
+  return tiny * 0x1p100 == 0;
+}
+
 TEST(Sampler, SameOutputOnEveryTargetAndInEveryFloatingPointMode) {
   std::vector<double> inputs = {DBL_TRUE_MIN, -DBL_MIN};
   for (int i = 0; i < 2000; ++i) inputs.push_back(std::ldexp(1.1 + i, i % 70 - 30));
@@ -193,11 +195,10 @@ TEST(Sampler, SameOutputOnEveryTargetAndInEveryFloatingPointMode) {
       {
         const DefaultFloatingPoint restore;
         std::fesetround(mode);
-#ifdef __SSE2__
-        _mm_setcsr(_mm_getcsr() | 0x8040);  // Flush to zero, and read subnormals as zero.
-#endif
+        FlushToZero();
         noisy = Seeded(LaplaceOn({-20}), inputs);
         EXPECT_EQ(std::fegetround(), mode);
+        EXPECT_EQ(ReadsSubnormalsAsZero(), kCanFlushToZero);
       }
       EXPECT_EQ(noisy, expected) << target << " in mode " << mode;
     }

@@ -7,6 +7,7 @@
 // After the list of targets.
 #include "optnoise/lib/sampling/internal/simd/ball-inl.h"
 
+HWY_BEFORE_NAMESPACE();
 namespace optnoise::internal::HWY_NAMESPACE {
 namespace {
 
@@ -40,3 +41,4 @@ TEST(Ball, GivesNoFiniteRadiusOutsideItsDomain) {
 
 }  // namespace
 }  // namespace optnoise::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -6,11 +6,9 @@
 #include <cfenv>
 #include <iostream>
 #include <random>
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
 
 #include "optnoise/lib/numbers/internal/floating_point.h"
+#include "optnoise/lib/numbers/internal/flush_to_zero.h"
 #include "optnoise/lib/random/insecure_bits.h"
 #include "optnoise/lib/sampling/internal/targets.h"
 #include "optnoise/lib/support/status.h"
@@ -26,19 +24,14 @@ using internal::DefaultFloatingPoint;
 using internal::ForEachSimdTarget;
 
 constexpr int kRoundingModes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-#ifdef __SSE__
-constexpr int kHostSettings = 8;  // Each mode, without and with flush-to-zero.
-#else
-constexpr int kHostSettings = 4;
-#endif
+// Each mode, without and with flush-to-zero.
+constexpr int kHostSettings = internal::kCanFlushToZero ? 8 : 4;
 
 template <class Work>
 auto UnderSetting(int setting, const Work& work) {
   const DefaultFloatingPoint restores_afterward;
   std::fesetround(kRoundingModes[setting % 4]);
-#ifdef __SSE__
-  if (setting >= 4) _mm_setcsr(_mm_getcsr() | 0x8040);  // Subnormal results and operands are zero.
-#endif
+  if (setting >= 4) internal::FlushToZero();
   return work();
 }
 

@@ -1,5 +1,8 @@
 #include "optnoise/mechanisms/statistics/internal/bounded/totals_noise.h"
 
+#include <absl/container/fixed_array.h>
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <array>
 
@@ -30,7 +33,7 @@ class BestNoise final : public TotalsNoise {
       std::copy(counts.begin(), counts.end(), noisy.begin());
       return absl::OkStatus();
     } else {
-      absl::InlinedVector<ExactValue, 4> values(exact.size());
+      absl::FixedArray<ExactValue, 4> values(exact.size());
       std::transform(exact.begin(), exact.end(), values.begin(), ExactValue::FromWhole);
       return mechanism_.AddNoise(values, noisy);
     }
