@@ -46,8 +46,8 @@ void TimeMaking(benchmark::State& state, const std::string& family, const Reques
 }
 
 template <class T>
-benchmark::internal::Benchmark* AddSpans(const std::string& name, const std::string& family,
-                                         const Request& request, int64_t length = 4096) {
+auto* AddSpans(const std::string& name, const std::string& family, const Request& request,
+               int64_t length = 4096) {
   return benchmark::RegisterBenchmark(name.c_str(), TimeSpans<T>, family, request, length);
 }
 

@@ -174,9 +174,7 @@ void TimeLeakyControl(benchmark::State& state) {
 }
 
 [[maybe_unused]] const bool kTimingRegistered = [] {
-  const auto once = [](benchmark::internal::Benchmark* timing) {
-    timing->Iterations(1)->Unit(benchmark::kMillisecond);
-  };
+  const auto once = [](auto* timing) { timing->Iterations(1)->Unit(benchmark::kMillisecond); };
   once(benchmark::RegisterBenchmark("Timing/leaky_control", TimeLeakyControl));
   for (const NoiseCase& test : NoiseCases()) {
     const bool real = test.type == ValueType::kReal;

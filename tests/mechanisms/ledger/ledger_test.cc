@@ -1,7 +1,6 @@
 #include "optnoise/mechanisms/ledger/ledger.h"
 
-#include <absl/strings/escaping.h>
-
+#include <boost/algorithm/hex.hpp>
 #include <filesystem>
 
 #include "optnoise/lib/support/status.h"
@@ -166,7 +165,7 @@ TEST_F(LedgerTest, OpensVersionOne) {
            {12243,
             "2b01070035171b130f323032372d30312d30325431373a31373a33365a66697273746c61706c6163"
             "65312f3330"}}) {
-    bytes.replace(at, hex.size() / 2, absl::HexStringToBytes(hex));
+    bytes.replace(at, hex.size() / 2, boost::algorithm::unhex(std::string(hex)));
   }
   Replace(bytes);
   const Ledger ledger = Must(Ledger::Open(path_));

@@ -5,7 +5,7 @@
 //   bob     10            4
 //   cy      Zürich  -7    8
 //   di      9       3     0.25
-#include <absl/strings/escaping.h>
+#include <boost/algorithm/hex.hpp>
 
 #include "optnoise/tests/mechanisms/queries/tables.h"
 
@@ -15,7 +15,7 @@ namespace {
 using StoredGroups = std::vector<InsecureGroupTotals>;
 
 TEST(FirstFormat, SelectedGroupsOpenUnderTheLimitsOfTheirTime) {
-  const std::string bytes = absl::HexStringToBytes(
+  const std::string bytes = boost::algorithm::unhex<std::string>(
       "6f70746e6f697365010000000000000019b2ca2a9ba7658b65d9e0fe3c467b680880af97098615caf2762a53"
       "df3b852c01000000000000008cf461ec3fd0ce8ae13cd1324c48bcf203000000000000000200000000000000"
       "3130010000000000000001000000000000000000000000000000000000000000000000000000000000000100"
@@ -45,7 +45,7 @@ TEST(FirstFormat, SelectedGroupsOpenUnderTheLimitsOfTheirTime) {
 }
 
 TEST(FirstFormat, AWholeTableOfOneRowAPersonOpens) {
-  const std::string bytes = absl::HexStringToBytes(
+  const std::string bytes = boost::algorithm::unhex<std::string>(
       "6f70746e6f69736501000000000000004dc6dc41ceb78e010f607ce8614cf91e14e5748a35f4123c1e3eac8c"
       "cda465290100000000000000d0915ed11cd72cb87738addb5220cffa01000000000000000000000000000000"
       "0400000000000000040000000000000004000000000000000000000000000039000000000000000055aa9b02"

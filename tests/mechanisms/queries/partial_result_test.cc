@@ -1,4 +1,4 @@
-#include <absl/strings/escaping.h>
+#include <boost/algorithm/hex.hpp>
 
 #include "optnoise/lib/support/internal/digest.h"
 #include "optnoise/tests/mechanisms/queries/tables.h"
@@ -103,7 +103,7 @@ TEST(PartialResult, ReadsVersionOne) {
   QuerySpec spec = StoredSpec();
   spec.groups_per_person.reset();
   const Query query = Must(Query::Create(spec));
-  std::string bytes = absl::HexStringToBytes(
+  std::string bytes = boost::algorithm::unhex<std::string>(
       "6f70746e6f6973650100000000000000ff3d581c02c99fb8952b4c88a4dfdbbf8d4219a376145c4e3f015e21"
       "e19ec2d50100000000000000b9cc3ef612b638ff842d60f7f338794102000000000000000100000000000000"
       "61020000000000000003000000000000000200000000000000000000000000002c0000000000000000010000"
