@@ -98,3 +98,24 @@ test_cpp() {
 test_python() {
   OPTNOISE_BUILD=$1 OPTNOISE=$1/bin/optnoise pytest --quiet "${@:2}"
 }
+
+# conda_packages FOLDER PACKAGE...: installs those packages of conda-forge there, unless it has them.
+conda_packages() {
+  [[ $(cat "$1/asked-for" 2>/dev/null) != "${*:2}" ]] || return 0
+  command -v micromamba >/dev/null || {
+    echo "This needs micromamba, to install from conda-forge: ${*:2}" >&2
+    return 1
+  }
+  rm -rf "$1"
+  quietly micromamba create --yes --override-channels --channel conda-forge --prefix "$@"
+  echo "${*:2}" >"$1/asked-for"
+}
+
+# link_from_system FOLDER PACKAGE...: links the headers and libraries of those Debian packages into
+# FOLDER. A compiler that has its own C library must not see the rest of /usr.
+link_from_system() {
+  local file
+  dpkg-query --listfiles "${@:2}" | grep -E '^/usr/(include|lib)/' | while read -r file; do
+    if [[ -d $file ]]; then mkdir -p "$1${file#/usr}"; else ln -sf "$file" "$1${file#/usr}"; fi
+  done
+}
