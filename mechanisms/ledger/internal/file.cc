@@ -13,7 +13,7 @@
 #include <system_error>
 #include <thread>
 
-#include "optnoise/lib/support/internal/linux_calls.h"
+#include "optnoise/lib/support/linux_calls.h"
 #include "optnoise/lib/support/status.h"
 
 namespace optnoise::internal {

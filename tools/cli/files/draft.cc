@@ -10,7 +10,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "optnoise/lib/support/internal/linux_calls.h"
+#include "optnoise/lib/support/linux_calls.h"
 #include "optnoise/lib/support/status.h"
 #include "optnoise/tools/cli/files/file.h"
 
@@ -60,7 +60,7 @@ bool CanBeReplaced(const std::filesystem::path& target) {
   }
   if ((folder.stx_attributes & STATX_ATTR_APPEND) != 0) return false;
   if (statx(AT_FDCWD, target.c_str(), 0, STATX_UID, &old) != 0) return true;
-  constexpr auto kFixed = internal::kStatxMountRoot | STATX_ATTR_APPEND | STATX_ATTR_IMMUTABLE;
+  constexpr auto kFixed = kStatxMountRoot | STATX_ATTR_APPEND | STATX_ATTR_IMMUTABLE;
   // Root is not exempt, since in a container it may lack the right.
   const bool protected_from_us =
       (folder.stx_mode & S_ISVTX) != 0 && old.stx_uid != geteuid() && folder.stx_uid != geteuid();

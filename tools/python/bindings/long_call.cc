@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-#include "optnoise/lib/support/internal/linux_calls.h"
+#include "optnoise/lib/support/linux_calls.h"
 
 namespace optnoise::python {
 namespace {
@@ -43,7 +43,7 @@ void StopLongCallsAtExit() {
   // either meets a noexcept function, or reaches nanobind as an exception that is not one of C++.
   nanobind::module_::import_("atexit").attr("register")(nanobind::cpp_function([] {
     static const std::terminate_handler usual = std::set_terminate([] {
-      if (Py_IsInitialized() == 0 && internal::ThreadId() != getpid()) SleepUntilExit();
+      if (Py_IsInitialized() == 0 && ThreadId() != getpid()) SleepUntilExit();
       usual();
     });
   }));
@@ -84,7 +84,7 @@ WithGil::~WithGil() {
 
 bool SignalHandlerRaised() {
   if (python_has_ended) SleepUntilExit();
-  if (internal::ThreadId() != getpid()) return false;  // Only the main thread runs handlers.
+  if (ThreadId() != getpid()) return false;  // Only the main thread runs handlers.
   const WithGil held;
   return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
 }
