@@ -45,6 +45,7 @@ class BudgetDivider {
     for (size_t i = 0; i < plan_.scaled.size(); ++i) {
       plan_.scaled[i].share = i < selecting ? selection_share_ : rest / of_others;
     }
+    plan_.statistics_weight = of_weighing;
     if (of_weighing > 0) plan_.statistics_share = rest * of_weighing / of_others;
     for (StatisticPart& part : plan_.statistics) {
       const double weight = part.statistic->weight();

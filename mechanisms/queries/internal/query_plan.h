@@ -66,8 +66,9 @@ struct QueryPlan {
   double selection_delta = 0;
   std::vector<ScaledPart> scaled;
   std::vector<StatisticPart> statistics;
-  double statistics_share = 1;  // Of those that weigh rows.
-  double lone_delta = 0;        // For a lone statistic that weighs it.
+  double statistics_share = 1;   // Of those that weigh rows.
+  double statistics_weight = 0;  // Their weights together.
+  double lone_delta = 0;         // For a lone statistic that weighs it.
 
   Purse purse;  // If it allows both forms, the first limit that is chosen decides.
   Budget cost;

@@ -226,13 +226,10 @@ class Releaser {
     Purse purse = purse_.Share(plan_.statistics_share);
     if (plan_.row_limit == RowLimit::kChosen) {
       // Dividing a pure allowance among K statistics costs sqrt(K) times more than a Gaussian one.
-      double weight = 0;
-      for (const StatisticPart& part : plan_.statistics) {
-        if (part.statistic->weighs_rows()) weight += part.statistic->weight();
-      }
-      OPTNOISE_ASSIGN_OR_RETURN(
-          RowWeights weights, ChooseRowWeights(totals_.tallies[plan_.rows_quantity],
-                                               1 / std::sqrt(weight), plan_.spec.intervals, purse));
+      const double handicap = 1 / std::sqrt(plan_.statistics_weight);
+      OPTNOISE_ASSIGN_OR_RETURN(RowWeights weights,
+                                ChooseRowWeights(totals_.tallies[plan_.rows_quantity], handicap,
+                                                 plan_.spec.intervals, purse));
       table_.limits.push_back(weights.chosen);
       for (std::string& note : NotesOn(weights.chosen, weights.limit)) {
         table_.notes.push_back(std::move(note));
